@@ -1,0 +1,95 @@
+//! The machine as the search sees it. It is a value, so that every system's rules can be tested on
+//! any system.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use crate::Options;
+
+/// Whose search rules apply. Other Unix systems follow Linux's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
+pub enum Os {
+    Linux,
+    MacOs,
+    Windows,
+}
+
+#[doc(hidden)]
+pub struct Environment {
+    pub os: Os,
+    /// Stands in for `/` in the well-known folders.
+    pub root: Option<PathBuf>,
+    /// Reads a variable.
+    pub variables: Box<Variables>,
+}
+
+type Variables = dyn Fn(&str) -> Option<OsString>;
+
+#[doc(hidden)]
+impl Environment {
+    pub fn of_process(options: &Options) -> Self {
+        let os = match std::env::consts::OS {
+            "windows" => Os::Windows,
+            "macos" => Os::MacOs,
+            _ => Os::Linux,
+        };
+        // Whoever starts a setuid program must not choose the code that it loads.
+        let trusted = !is_privileged();
+        let variables = Box::new(move |name: &str| std::env::var_os(name).filter(|_| trusted));
+        let mut environment = Self { os, root: None, variables };
+        environment.root = options.search_root.clone().or(environment.path("CAPGEN_SEARCH_ROOT"));
+        environment
+    }
+
+    /// An empty variable counts as unset, never as the current folder.
+    pub(crate) fn path(&self, variable: &str) -> Option<PathBuf> {
+        (self.variables)(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
+    }
+
+    pub(crate) fn text(&self, variable: &str) -> Option<String> {
+        (self.variables)(variable).map(|value| value.to_string_lossy().into_owned())
+    }
+
+    /// The entries of a list such as `PATH`, less the empty ones, which mean the current folder.
+    pub(crate) fn paths(&self, variable: &str) -> Vec<PathBuf> {
+        let Some(list) = (self.variables)(variable) else { return Vec::new() };
+        let mut paths: Vec<PathBuf> = match self.os == Os::Windows && !cfg!(windows) {
+            true => list.to_string_lossy().split(';').map(PathBuf::from).collect(),
+            false => std::env::split_paths(&list).collect(),
+        };
+        paths.retain(|path| !path.as_os_str().is_empty());
+        paths
+    }
+
+    /// A well-known folder, below the search root if there is one.
+    pub(crate) fn rooted(&self, folder: &str) -> PathBuf {
+        match &self.root {
+            Some(root) => root.join(folder.trim_start_matches('/')),
+            None => folder.into(),
+        }
+    }
+}
+
+#[cfg(any(target_os = "linux", target_os = "android"))]
+fn is_privileged() -> bool {
+    use std::ffi::c_ulong;
+    const AT_SECURE: c_ulong = 23;
+    unsafe extern "C" {
+        safe fn getauxval(kind: c_ulong) -> c_ulong;
+    }
+    getauxval(AT_SECURE) != 0
+}
+
+#[cfg(all(unix, not(any(target_os = "linux", target_os = "android"))))]
+fn is_privileged() -> bool {
+    unsafe extern "C" {
+        safe fn issetugid() -> std::ffi::c_int;
+    }
+    issetugid() != 0
+}
+
+#[cfg(not(unix))]
+fn is_privileged() -> bool {
+    false
+}

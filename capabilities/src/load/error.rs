@@ -1,0 +1,123 @@
+//! Why a library could not be loaded.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// No candidate could be used. It prints every place tried, and why each failed.
+#[derive(Clone, PartialEq, Eq)]
+pub struct LoadError {
+    pub(super) api: &'static str,
+    pub(super) attempts: Vec<Attempt>,
+    /// Whether `CAPGEN_<API>_PATH` stood in for the search.
+    pub(super) overridden: bool,
+}
+
+/// One place that was tried and passed over.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Attempt {
+    pub(super) place: PathBuf,
+    pub(super) problem: Problem,
+}
+
+/// What was wrong with one place.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Problem {
+    /// Nothing is there.
+    NotFound,
+    /// A file is there and can't be used, for the reason given.
+    Unusable(String),
+    /// It loads, and lacks this function that discovery needs.
+    MissingSymbol(&'static str),
+    /// It is the CUDA toolkit's link stub, which is not a driver.
+    Stub,
+    /// A setting led nowhere, for the reason given, and the search went on.
+    Setting(String),
+}
+
+impl LoadError {
+    /// The name of the API.
+    pub fn api(&self) -> &'static str {
+        self.api
+    }
+
+    /// Every place tried, in order.
+    pub fn attempts(&self) -> &[Attempt] {
+        &self.attempts
+    }
+
+    /// Whether the library is simply not installed, as opposed to installed and broken.
+    pub fn is_not_found(&self) -> bool {
+        self.attempts.iter().all(|it| matches!(it.problem, Problem::NotFound | Problem::Setting(_)))
+    }
+
+    /// Whether a link stub was found, and no driver.
+    pub fn is_stub(&self) -> bool {
+        self.attempts.iter().any(|attempt| attempt.problem == Problem::Stub)
+    }
+
+    /// The word that reports use for this kind of failure.
+    pub fn key(&self) -> &'static str {
+        match (self.is_not_found(), self.is_stub()) {
+            (true, _) => "not-found",
+            (_, true) => "stub",
+            _ => "unusable",
+        }
+    }
+}
+
+impl Attempt {
+    /// The file, or the bare name that the system's loader was asked for.
+    pub fn place(&self) -> &Path {
+        &self.place
+    }
+
+    /// What was wrong with it.
+    pub fn problem(&self) -> &Problem {
+        &self.problem
+    }
+}
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (api, variable) = (self.api, super::search::override_variable(self.api));
+        if self.attempts.is_empty() {
+            return write!(f, "{api} names no library for this system; {variable} can name one");
+        }
+        let outcome = if self.is_not_found() { "was not found" } else { "can't be used" };
+        match self.overridden {
+            true => write!(f, "{api} {outcome} where {variable} points. Tried:")?,
+            false => write!(f, "{api} {outcome}; {variable} can name its file or folder. Tried:")?,
+        }
+        self.attempts.iter().try_for_each(|attempt| write!(f, "\n  {attempt}"))
+    }
+}
+
+impl fmt::Debug for LoadError {
+    /// `main` and `unwrap` print errors this way, so it is the message too.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for LoadError {}
+
+impl fmt::Display for Attempt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.place.display(), self.problem)
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotFound => f.write_str("not found"),
+            Self::Unusable(why) | Self::Setting(why) => f.write_str(why),
+            Self::MissingSymbol(symbol) => write!(f, "it does not export {symbol}"),
+            Self::Stub => f.write_str(
+                "this is the link stub from the CUDA toolkit, not a driver; \
+                 install NVIDIA's driver, and keep the stub off the search path",
+            ),
+        }
+    }
+}

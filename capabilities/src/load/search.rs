@@ -1,0 +1,159 @@
+//! The order in which places are tried.
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use super::{Environment, Os, Problem};
+use crate::catalog::Api;
+
+/// Where libraries sit below any installation's root.
+const LIBRARY_FOLDERS: [&str; 3] = ["lib64", "lib", "bin"];
+
+#[doc(hidden)]
+pub enum Place<'a> {
+    /// A file that may exist.
+    File(&'a Path),
+    /// A name for the system's loader to find.
+    System(&'a str),
+    /// A step of the search that gave no candidate, and is worth a mention.
+    Miss(&'a Path, Problem),
+}
+
+impl Place<'_> {
+    pub(super) fn path(&self) -> &Path {
+        match self {
+            Self::File(path) | Self::Miss(path, _) => path,
+            Self::System(name) => Path::new(name),
+        }
+    }
+}
+
+/// Tries one place, and breaks when the library has been found.
+pub type Visit<'a> = &'a mut dyn FnMut(Place<'_>) -> ControlFlow<()>;
+
+/// Searches the installed toolkits, of which the system's own search is one step.
+pub type ListRoots = fn(&Api, &Environment, Visit<'_>) -> ControlFlow<()>;
+
+pub(super) fn override_variable(api: &str) -> String {
+    let capital =
+        |byte: u8| char::from(if byte == b'-' { b'_' } else { byte.to_ascii_uppercase() });
+    format!("CAPGEN_{}_PATH", api.bytes().map(capital).collect::<String>())
+}
+
+pub(super) fn named_by_user(api: &Api, environment: &Environment) -> Option<PathBuf> {
+    environment.path(&override_variable(api.name))
+}
+
+pub(super) fn file_names(api: &Api, os: Os) -> &'static [&'static str] {
+    match os {
+        Os::Linux => api.search.linux,
+        Os::MacOs => api.search.macos,
+        Os::Windows => api.search.windows,
+    }
+}
+
+/// Every place that the search would try, in order.
+pub fn places(api: &Api, environment: &Environment) -> Vec<PathBuf> {
+    let mut places = Vec::new();
+    let _ = search(api, environment, &mut |place| {
+        places.push(place.path().to_owned());
+        ControlFlow::Continue(())
+    });
+    places
+}
+
+pub(super) fn search(api: &Api, environment: &Environment, visit: Visit<'_>) -> ControlFlow<()> {
+    match (named_by_user(api, environment), api.search.toolkits) {
+        (Some(path), _) => search_named(api, &path, environment, visit),
+        (None, Some(search_toolkits)) => search_toolkits(api, environment, visit),
+        (None, None) => search_system(api, environment, visit),
+    }
+}
+
+/// Tries a path that the user named: a file, its folder or a toolkit's root.
+pub(super) fn search_named(
+    api: &Api,
+    path: &Path,
+    environment: &Environment,
+    visit: Visit<'_>,
+) -> ControlFlow<()> {
+    // A loader would search for a relative name instead of opening it.
+    let path = &std::env::current_dir().unwrap_or_default().join(path);
+    if !path.is_dir() {
+        return visit(Place::File(path));
+    }
+    search_folder(api, path, environment, visit)?;
+    for subfolder in api.search.subfolders.iter().chain(&LIBRARY_FOLDERS) {
+        let folder = path.join(subfolder);
+        if folder.is_dir() {
+            search_folder(api, &folder, environment, visit)?;
+        }
+    }
+    ControlFlow::Continue(())
+}
+
+pub(super) fn search_folder(
+    api: &Api,
+    folder: &Path,
+    environment: &Environment,
+    visit: Visit<'_>,
+) -> ControlFlow<()> {
+    for name in file_names(api, environment.os) {
+        let file_name = name.rsplit('/').next().unwrap_or(name);
+        visit(Place::File(&folder.join(file_name)))?;
+    }
+    ControlFlow::Continue(())
+}
+
+pub(super) fn search_system(
+    api: &Api,
+    environment: &Environment,
+    visit: Visit<'_>,
+) -> ControlFlow<()> {
+    // The loader would stop at the first bad file or stub on its path, so we walk that ourselves.
+    let loader_path = match environment.os {
+        Os::Linux => environment.paths("LD_LIBRARY_PATH"),
+        Os::MacOs => environment.paths("DYLD_LIBRARY_PATH"),
+        Os::Windows if api.search.driver => Vec::new(),
+        Os::Windows => environment.paths("PATH").into_iter().filter(|it| it.has_root()).collect(),
+    };
+    for name in file_names(api, environment.os) {
+        if !name.contains('/') {
+            loader_path.iter().try_for_each(|folder| visit(Place::File(&folder.join(name))))?;
+        }
+        if loader_would_take_current_folder(name, environment) {
+            let why = "the system's loader was not asked, as it would take the file of this name \
+                       from the current folder";
+            visit(Place::Miss(Path::new(name), Problem::Setting(why.to_owned())))?;
+        } else if environment.root.is_none() {
+            visit(Place::System(name))?;
+        }
+    }
+    if environment.os == Os::Linux {
+        let usual = ["/usr/lib/{arch}-linux-gnu", "/usr/lib64", "/usr/lib", "/usr/local/lib"];
+        for folder in api.search.folders.iter().chain(&usual) {
+            let folder = match folder.split_once('{') {
+                Some((head, tail)) => {
+                    let tail = tail.strip_prefix("arch}").unwrap_or(tail);
+                    environment.rooted(&[head, std::env::consts::ARCH, tail].concat())
+                }
+                None => environment.rooted(folder),
+            };
+            search_folder(api, &folder, environment, visit)?;
+        }
+    }
+    ControlFlow::Continue(())
+}
+
+/// macOS's loader always looks there, and glibc's does for an empty entry of its path.
+fn loader_would_take_current_folder(name: &str, environment: &Environment) -> bool {
+    let looks_there = match environment.os {
+        Os::Linux => environment.text("LD_LIBRARY_PATH").is_some_and(|list| {
+            !list.is_empty()
+                && list.as_bytes().split(|byte| b":;".contains(byte)).any(<[u8]>::is_empty)
+        }),
+        Os::MacOs => true,
+        Os::Windows => false,
+    };
+    looks_there && !name.contains('/') && Path::new(name).exists()
+}

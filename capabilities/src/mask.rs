@@ -1,0 +1,96 @@
+//! Masks: what the options and the environment take away.
+
+use std::io::Write;
+
+use crate::catalog::Api;
+use crate::load::Environment;
+use crate::{Options, Reason, Version};
+
+const DISABLE: &str = "CAPGEN_DISABLE";
+const MAX_VERSION: &str = "CAPGEN_MAX_VERSION";
+
+pub(crate) struct Mask {
+    pub disabled: Vec<String>,
+    pub max_version: Option<Version>,
+}
+
+impl Mask {
+    /// A mask with a typing mistake would quietly test nothing, so mistakes go to standard error.
+    pub fn new(api: &Api, options: &Options, environment: &Environment) -> Self {
+        let mut mask =
+            Self { disabled: options.disabled.clone(), max_version: options.max_version };
+        let list = |variable| environment.text(variable).unwrap_or_default();
+        mask.disabled.extend(items(&list(DISABLE)).map(str::to_owned));
+        for name in &mask.disabled {
+            // The variable is shared by all APIs, so only a near miss is known to be a mistake.
+            if let Some(meant) = nearest(name, &mut items(api.names)).filter(|meant| meant != name)
+            {
+                warn(format_args!(
+                    "{} has no `{name}` to disable; did you mean `{meant}`?",
+                    api.name
+                ));
+            }
+        }
+        for item in list(MAX_VERSION).split(',').map(str::trim_ascii).filter(|it| !it.is_empty()) {
+            mask.limit_version(api.name, item);
+        }
+        mask
+    }
+
+    fn limit_version(&mut self, api: &str, item: &str) {
+        let (name, limit) = item.split_once('=').unwrap_or((item, ""));
+        let name = name.trim_ascii();
+        match limit.trim_ascii().parse::<Version>() {
+            Ok(limit) if name.eq_ignore_ascii_case(api) => {
+                self.max_version = Some(self.max_version.map_or(limit, |other| other.min(limit)));
+            }
+            Ok(_) if distance(name, api) <= 1 => {
+                warn(format_args!("{MAX_VERSION} names `{name}`; did you mean `{api}`?"));
+            }
+            Ok(_) => {}
+            Err(_) => warn(format_args!("{MAX_VERSION} has `{item}`; write it as `{api}=1.2`")),
+        }
+    }
+
+    pub fn allows(&self, name: &str) -> Result<(), Reason> {
+        match self.disabled.iter().find(|disabled| *disabled == name) {
+            Some(name) => Err(Reason::Disabled { name: name.clone() }),
+            None => Ok(()),
+        }
+    }
+}
+
+fn items(list: &str) -> impl Iterator<Item = &str> {
+    list.split([',', ' ']).filter(|item| !item.is_empty())
+}
+
+fn warn(message: std::fmt::Arguments<'_>) {
+    // `eprintln!` would panic if standard error were closed.
+    let _ = writeln!(std::io::stderr(), "capgen: warning: {message}");
+}
+
+/// The known name that `name` is, or is most likely a misspelling of.
+pub fn nearest<'a>(name: &str, known: &mut dyn Iterator<Item = &'a str>) -> Option<&'a str> {
+    let tolerance = if name.len() < 8 { 1 } else { 2 };
+    known
+        .filter(|candidate| candidate.len().abs_diff(name.len()) <= tolerance)
+        .map(|candidate| (distance(name, candidate), candidate))
+        .filter(|(distance, _)| *distance <= tolerance)
+        .min_by_key(|&(distance, candidate)| (distance, candidate != name))
+        .map(|(_, candidate)| candidate)
+}
+
+/// The edit distance, ignoring ASCII case.
+fn distance(a: &str, b: &str) -> usize {
+    let mut row: Vec<usize> = (1..=b.len()).collect();
+    let mut left = b.len();
+    for (i, x) in a.bytes().enumerate() {
+        let mut diagonal = i;
+        left = i + 1;
+        for (above, y) in row.iter_mut().zip(b.bytes()) {
+            left = (diagonal + usize::from(!x.eq_ignore_ascii_case(&y))).min(left.min(*above) + 1);
+            diagonal = std::mem::replace(above, left);
+        }
+    }
+    left
+}

@@ -1,0 +1,106 @@
+//! `capgen generate`.
+
+use std::path::PathBuf;
+
+use super::{Answer, terminal};
+use crate::error::{Error, Result};
+use crate::generate::Validated;
+use crate::output::{Output, Record};
+use crate::render::Layout;
+use crate::{Description, Generator, Runtime};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Built-in APIs or description files [default: all built-in]
+    #[arg(value_name = "API|FILE.toml")]
+    apis: Vec<PathBuf>,
+    /// Write each crate to DIR/NAME
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Only these extensions and their dependencies
+    #[arg(long, value_name = "EXT,...", value_delimiter = ',')]
+    only: Option<Vec<String>>,
+    /// Write nothing, and exit with 1 if the output would change
+    #[arg(long)]
+    check: bool,
+    /// A folder of templates that override the built-in ones of the same name
+    #[arg(long, value_name = "DIR")]
+    templates: Option<PathBuf>,
+    /// Depend on this capgen-capabilities [default: copy it into each crate]
+    #[arg(long, value_name = "PATH|GIT_URL|VERSION")]
+    runtime: Option<Runtime>,
+}
+
+/// One API to generate, and the extensions to cut it down to.
+struct Job {
+    description: Description,
+    validated: Validated,
+    only: Option<Vec<String>>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Answer> {
+    let mut jobs = Vec::new();
+    for description in super::descriptions(&arguments.apis)? {
+        jobs.push(Job { validated: description.validate()?, description, only: None });
+    }
+    if let Some(only) = &arguments.only {
+        share_out(only, &mut jobs, arguments.apis.is_empty())?;
+    }
+    // Nothing is written until all of it has rendered.
+    let outputs: Vec<_> =
+        jobs.into_iter().map(|job| render(job, arguments)).collect::<Result<_>>()?;
+    let mut up_to_date = true;
+    for output in outputs {
+        output.warnings().iter().for_each(terminal::diagnose);
+        if arguments.check {
+            for path in output.differences()? {
+                terminal::say(format_args!("out of date: {}", path.display()));
+                up_to_date = false;
+            }
+        } else {
+            let verb = if output.write()? { "wrote" } else { "unchanged:" };
+            terminal::say(format_args!("{verb} {}", output.folder.display()));
+        }
+    }
+    Ok(up_to_date.into())
+}
+
+/// Gives each API the names that are its own.
+fn share_out(only: &[String], jobs: &mut Vec<Job>, apis_are_implied: bool) -> Result<()> {
+    let has = |job: &Job, name: &str| job.validated.model.extensions.contains_key(name);
+    let only: Vec<_> = only.iter().map(|name| name.trim()).collect();
+    if let Some(unknown) = only.iter().find(|name| !jobs.iter().any(|job| has(job, name))) {
+        let known = jobs.iter().flat_map(|job| job.validated.model.extensions.keys());
+        let error = Error::new(format!("--only names `{unknown}`, which is not an extension"));
+        return Err(error.suggest(unknown, known, "`capgen probe --all` lists the extensions"));
+    }
+    for job in jobs.iter_mut() {
+        job.only = Some(
+            only.iter().filter(|name| has(job, name)).map(|name| (*name).to_owned()).collect(),
+        );
+    }
+    let is_unused = |job: &Job| job.only.as_ref().is_some_and(Vec::is_empty);
+    if let Some(job) = jobs.iter().find(|job| is_unused(job) && !apis_are_implied) {
+        return Err(Error::new(format!("--only names no extension of {}", job.description.name())));
+    }
+    jobs.retain(|job| !is_unused(job));
+    Ok(())
+}
+
+fn render(job: Job, arguments: &Arguments) -> Result<Output> {
+    let folder = arguments.out.join(job.description.name());
+    let runtime = match &arguments.runtime {
+        Some(runtime) => runtime.dependency(&folder)?,
+        // A check is about the bindings, wherever their run-time crate was said to be.
+        None if arguments.check => Record::read(&folder)?.and_then(|record| record.runtime),
+        None => None,
+    };
+    let mut generator = Generator::new(job.description);
+    if let Some(only) = job.only {
+        generator = generator.only(only);
+    }
+    if let Some(templates) = &arguments.templates {
+        generator = generator.templates(templates);
+    }
+    generator.finish(job.validated, Layout::Crate(runtime), &folder)
+}

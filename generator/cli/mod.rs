@@ -1,0 +1,111 @@
+//! The `capgen` command.
+
+mod catalog;
+mod generate;
+mod import;
+mod machine;
+mod probe;
+mod starter;
+mod summary;
+mod terminal;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::describe::Description;
+use crate::error::Result;
+
+/// Generates Rust bindings that load a C library at run time, and says what a machine supports.
+#[derive(Parser)]
+#[command(name = "capgen", version, after_help = EXIT_STATUS)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// When to colour the output
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    color: clap::ColorChoice,
+}
+
+const EXIT_STATUS: &str = "Exit status: 0 done, 1 the answer is no, 2 bad input or failure.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write a bindings crate for each API
+    Generate(generate::Arguments),
+    /// Refresh a description's imported facts, or start a description from a header
+    Import(import::Arguments),
+    /// Say what this machine supports
+    Probe(probe::Arguments),
+}
+
+/// The answer of a command that has worked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Answer {
+    Yes,
+    No,
+}
+
+impl From<bool> for Answer {
+    fn from(yes: bool) -> Self {
+        if yes { Self::Yes } else { Self::No }
+    }
+}
+
+/// Runs the command with the process's arguments.
+pub fn main() -> ExitCode {
+    let Arguments { command, color } = Arguments::parse();
+    terminal::choose_colour(color);
+    let answer = match command {
+        Command::Generate(arguments) => generate::run(&arguments),
+        Command::Import(arguments) => import::run(&arguments),
+        Command::Probe(arguments) => probe::run(&arguments),
+    };
+    match answer {
+        Ok(Answer::Yes) => ExitCode::SUCCESS,
+        Ok(Answer::No) => ExitCode::from(1),
+        Err(error) => {
+            terminal::diagnose(&error);
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// A built-in API by name, or a description by its file or its folder.
+fn description(api: &Path) -> Result<Description> {
+    let name = api.to_string_lossy();
+    let is_built_in = Description::built_in_names().any(|it| it.eq_ignore_ascii_case(&name));
+    let is_only_a_word =
+        !api.exists() && api.extension().is_none() && api.components().count() == 1;
+    if is_built_in || is_only_a_word {
+        Description::built_in(&name)
+    } else if api.is_dir() {
+        Description::open(api.join("api.toml"))
+    } else {
+        Description::open(api)
+    }
+}
+
+/// The descriptions that were named, each once, or else all the built-in ones.
+fn descriptions(apis: &[std::path::PathBuf]) -> Result<Vec<Description>> {
+    if apis.is_empty() {
+        return Description::built_in_names().map(Description::built_in).collect();
+    }
+    let mut descriptions: Vec<Description> = Vec::new();
+    for api in apis {
+        let next = description(api)?;
+        match descriptions.iter().find(|it| it.name().eq_ignore_ascii_case(next.name())) {
+            Some(earlier)
+                if earlier.resolve("") == next.resolve("") && earlier.sources == next.sources => {}
+            Some(_) => {
+                return Err(crate::Error::new(format!(
+                    "two descriptions are named `{}`",
+                    next.name()
+                )));
+            }
+            None => descriptions.push(next),
+        }
+    }
+    Ok(descriptions)
+}

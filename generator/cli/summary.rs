@@ -1,0 +1,126 @@
+//! A report for people to read.
+
+use std::collections::BTreeMap;
+
+use anstyle::Style;
+use capgen_capabilities::report::{ApiReport, Report, TargetReport};
+
+use super::terminal::{BAD, FAINT, GOOD, NOTABLE, STRONG, paint, plain};
+
+const WIDTH: usize = 100;
+
+pub fn of(report: &Report, all: bool) -> String {
+    let sections =
+        report.apis.iter().map(|(name, api)| api_lines(name, api, all).join("\n") + "\n");
+    sections.collect::<Vec<_>>().join("\n")
+}
+
+fn api_lines(name: &str, api: &ApiReport, all: bool) -> Vec<String> {
+    let place = api.path.as_deref().map_or(paint(BAD, "not available"), |path| paint(FAINT, path));
+    let mut lines = vec![format!("{}  {place}", paint(STRONG, name))];
+    lines.extend(
+        api.skipped.iter().map(|skip| format!("  {} {}", paint(NOTABLE, "skipped"), plain(skip))),
+    );
+    let (missing, told): (Vec<_>, Vec<_>) = api
+        .error
+        .iter()
+        .flat_map(|error| error.lines())
+        .partition(|line| !all && line.ends_with(": not found"));
+    lines.extend(told.into_iter().map(|line| format!("  {}", plain(line))));
+    if !missing.is_empty() {
+        lines.push(paint(
+            FAINT,
+            format_args!("    {} places without the file (--all lists them)", missing.len()),
+        ));
+    }
+    if api.error.is_none() && api.targets.is_empty() {
+        lines.push(format!("  {}", paint(NOTABLE, "the loader works, and lists no platform")));
+    }
+    for target in &api.targets {
+        let margin = if target.parent.is_some() { "    " } else { "  " };
+        lines.push(format!("{margin}{}", heading(target)));
+        // A platform's devices say all that it would, and more.
+        let has_devices = api.targets.iter().any(|it| it.parent.as_ref() == Some(&target.id));
+        if all || !(has_devices && target.scope == "platform") {
+            let body = verdicts(target, all, WIDTH - margin.len() - 2)
+                .into_iter()
+                .chain(routes(target, all));
+            lines.extend(body.map(|line| format!("{margin}  {line}")));
+        }
+    }
+    lines
+}
+
+/// `device 0.0: name`.
+pub fn label(target: &TargetReport) -> String {
+    match target.scope.as_str() {
+        "library" => "library".to_owned(),
+        scope => format!("{scope} {}: {}", target.id, target.name.replace('\n', " ")),
+    }
+}
+
+fn heading(target: &TargetReport) -> String {
+    let mut parts = vec![paint(STRONG, label(target))];
+    parts.extend(target.version.iter().map(|version| plain(format_args!("version {version}"))));
+    parts.extend(target.arch.iter().map(plain));
+    parts.extend(target.error.iter().map(|error| paint(BAD, error)));
+    parts.join(", ")
+}
+
+fn verdicts(target: &TargetReport, all: bool, width: usize) -> Vec<String> {
+    let (supported, refused): (Vec<_>, Vec<_>) =
+        target.extensions.iter().partition(|(_, it)| it.supported);
+    let mut lines =
+        wrapped(GOOD, "yes", supported.into_iter().map(|(name, _)| name.as_str()), width);
+    let (unlisted, refused): (Vec<_>, Vec<_>) = refused
+        .into_iter()
+        .partition(|(_, it)| !all && it.reason.as_deref() == Some("not-advertised"));
+    for (name, verdict) in refused {
+        let detail = verdict.detail.as_deref().unwrap_or_default();
+        lines.push(format!("{}  {} {}", paint(BAD, "no"), plain(name), paint(FAINT, detail)));
+    }
+    if !unlisted.is_empty() {
+        let rest = paint(FAINT, format_args!("{} others are not advertised", unlisted.len()));
+        lines.push(format!("{}  {rest}", paint(BAD, "no")));
+    }
+    lines
+}
+
+fn routes(target: &TargetReport, all: bool) -> Vec<String> {
+    let mut counts = BTreeMap::<&str, usize>::new();
+    let mut lines = Vec::new();
+    for (name, function) in &target.functions {
+        *counts.entry(&function.route).or_default() += 1;
+        if function.route == "alias" || (all && function.route != "native") {
+            let how =
+                function.detail.as_ref().or(function.symbol.as_ref()).map_or("", String::as_str);
+            lines.push(format!(
+                "{} {} {}",
+                paint(NOTABLE, &function.route),
+                plain(name),
+                paint(FAINT, how)
+            ));
+        }
+    }
+    let counts: Vec<_> =
+        counts.iter().rev().map(|(route, count)| format!("{count} {route}")).collect();
+    lines.push(plain(format_args!("functions: {}", counts.join(", "))));
+    lines
+}
+
+fn wrapped<'a>(
+    style: Style,
+    lead: &str,
+    words: impl Iterator<Item = &'a str>,
+    width: usize,
+) -> Vec<String> {
+    let mut rows: Vec<String> = Vec::new();
+    for word in words {
+        match rows.last_mut().filter(|row| lead.len() + row.len() + word.len() + 2 <= width) {
+            Some(row) => *row += &format!(" {word}"),
+            None => rows.push(word.to_owned()),
+        }
+    }
+    let lead = |index| if index == 0 { paint(style, lead) } else { " ".repeat(lead.len()) };
+    rows.iter().enumerate().map(|(index, row)| format!("{} {}", lead(index), plain(row))).collect()
+}

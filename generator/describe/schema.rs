@@ -1,0 +1,203 @@
+//! A description as it is written. `docs/descriptions.md` explains every key.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use super::values::{Defines, List, VersionText};
+use crate::facts::{IntegerKind, Lookup};
+
+pub type Text = Spanned<String>;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Api {
+    /// Read before the rest, since a newer format may have keys that this one lacks.
+    #[serde(default, rename = "format")]
+    _format: serde::de::IgnoredAny,
+    pub name: Text,
+    #[serde(rename = "crate")]
+    pub crate_name: Option<Text>,
+    pub title: Option<String>,
+    pub license: Option<String>,
+    #[serde(default)]
+    pub backend: Backend,
+    #[serde(default)]
+    pub abi: Abi,
+    #[serde(default)]
+    pub safe_to_load: bool,
+
+    #[serde(default)]
+    pub importer: Importer,
+    #[serde(default)]
+    pub headers: List,
+    #[serde(default)]
+    pub include_paths: List,
+    #[serde(default)]
+    pub defines: Defines,
+    pub imported: Option<Text>,
+
+    pub libraries: Spanned<Libraries>,
+    #[serde(default)]
+    pub search: Search,
+    pub version: Option<Spanned<VersionQuery>>,
+    #[serde(default)]
+    pub handles: Handles,
+
+    #[serde(default)]
+    pub extensions: IndexMap<Text, Extension>,
+    #[serde(default)]
+    pub functions: IndexMap<Text, Function>,
+    #[serde(default)]
+    pub types: IndexMap<Text, Type>,
+    #[serde(default)]
+    pub constants: IndexMap<Text, Constant>,
+    pub fallbacks: Option<Fallbacks>,
+}
+
+/// The run-time back end, which is also the name of its cargo feature.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Backend {
+    #[default]
+    Plain,
+    OpenCl,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+pub enum Abi {
+    #[default]
+    C,
+    #[serde(rename = "system")]
+    System,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Importer {
+    #[default]
+    Headers,
+    OpenclRegistry,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scope {
+    Library,
+    Platform,
+    Device,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Libraries {
+    pub linux: List,
+    pub macos: List,
+    pub windows: List,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Search {
+    pub folders: List,
+    pub subfolders: List,
+    pub driver: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct VersionQuery {
+    pub function: Text,
+    pub scale: Option<Spanned<[u32; 2]>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Handles {
+    pub platform: Option<Text>,
+    pub device: Option<Text>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Extension {
+    pub doc: Option<String>,
+    pub deprecated: Option<String>,
+    pub scope: Option<Spanned<Scope>>,
+    pub since: Option<Spanned<VersionText>>,
+    pub removed_in: Option<Spanned<VersionText>>,
+    pub requires: Option<Text>,
+    pub includes: Option<Text>,
+    pub advertised: List,
+    pub min_revision: Option<Spanned<VersionText>>,
+    pub attributes: Vec<Attribute>,
+    pub compute_capability: Option<Spanned<VersionText>>,
+
+    pub functions: List,
+    pub groups: List,
+    pub rest: bool,
+    pub exclude: List,
+    pub optional: IndexMap<Text, Text>,
+    pub types: List,
+    pub constants: List,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Attribute {
+    pub name: Text,
+    pub of: Option<Scope>,
+    pub bits: Option<Text>,
+    pub since: Option<VersionText>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Function {
+    pub doc: Option<String>,
+    pub deprecated: Option<String>,
+    pub since: Option<Spanned<VersionText>>,
+    pub removed_in: Option<Spanned<VersionText>>,
+    pub requires: Option<Text>,
+    pub aliases: List,
+    pub lookup: Option<Lookup>,
+    pub returns: Option<Text>,
+    pub parameters: IndexMap<Text, Text>,
+    pub fallback: Option<Spanned<Fallback>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Fallback {
+    pub file: Option<Text>,
+    pub function: Option<Text>,
+    pub needs: Option<Text>,
+    pub doc: Option<String>,
+    pub timing: Option<String>,
+    pub before_revision: Option<Spanned<VersionText>>,
+    pub without: List,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Fallbacks {
+    pub baseline: Text,
+    #[serde(default)]
+    pub shared: List,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Type {
+    pub rust: Option<Text>,
+    pub kind: Option<Spanned<IntegerKind>>,
+    pub constants: List,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Constant {
+    #[serde(rename = "type")]
+    pub ty: Text,
+    pub value: Option<i64>,
+}

@@ -1,0 +1,46 @@
+//! Facts as a file: JSON with one declaration on each line, so that a refresh gives a small diff.
+
+use serde::Deserialize;
+
+use super::Facts;
+
+const FORMAT: u32 = 1;
+
+impl Facts {
+    pub fn from_json(text: &str) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        struct Head {
+            format: u32,
+        }
+        let Head { format } = serde_json::from_str(text).map_err(|error| error.to_string())?;
+        if format != FORMAT {
+            return Err(format!("it has format {format}, and this capgen reads {FORMAT}"));
+        }
+        serde_json::from_str(text).map_err(|error| error.to_string())
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn to_json(&self) -> String {
+        use indexmap::IndexMap;
+        use serde::Serialize;
+
+        fn json(value: &(impl Serialize + ?Sized)) -> String {
+            serde_json::to_string(value).expect("facts have string keys")
+        }
+        fn section(name: &str, entries: &IndexMap<String, impl Serialize>) -> String {
+            let lines: Vec<_> =
+                entries.iter().map(|(k, v)| format!("\n{}: {}", json(k), json(v))).collect();
+            format!("{}: {{{}\n}}", json(name), lines.join(","))
+        }
+        let sections = [
+            format!("\"format\": {FORMAT}"),
+            "\"note\": \"Written by `capgen import`. Do not edit.\"".to_owned(),
+            section("extensions", &self.extensions),
+            section("functions", &self.functions),
+            section("unbindable", &self.unbindable),
+            section("types", &self.types.0),
+            section("constants", &self.constants),
+        ];
+        format!("{{\n{}\n}}\n", sections.join(",\n"))
+    }
+}

@@ -1,0 +1,65 @@
+//! Refreshing facts. An import only adds, so that programs built on the old facts keep working.
+
+use indexmap::IndexMap;
+
+use super::{Facts, Shape};
+
+impl Facts {
+    /// Adds what `newer` has and these lack. Returns a line for each declaration that `newer`
+    /// changes, which keeps its old meaning.
+    pub fn absorb(&mut self, newer: Self) -> Vec<String> {
+        let mut kept = Vec::new();
+        add(&mut self.types.0, newer.types.0, |name, old, new| match (&old.shape, &new.shape) {
+            (Shape::Opaque {}, _) => *old = new,
+            (_, Shape::Opaque {}) => {}
+            _ if *old == new => {}
+            _ => kept.push(format!("type {name}")),
+        });
+        add(&mut self.constants, newer.constants, |name, old, new| {
+            if old.value != new.value {
+                kept.push(format!("constant {name}"));
+            }
+        });
+        let mut changed = Vec::new();
+        add(&mut self.functions, newer.functions, |name, old, new| {
+            if self.types.signatures_agree(&old.signature, &new.signature) {
+                old.deprecated_after = new.deprecated_after.or(old.deprecated_after);
+            } else {
+                changed.push(name.to_owned());
+            }
+        });
+        add(&mut self.unbindable, newer.unbindable, |_, _, _| {});
+        add(&mut self.extensions, newer.extensions, |_, old, new| {
+            // Claiming the new revision would bless the old signatures on drivers that have it.
+            if !old.functions.iter().any(|function| changed.contains(function)) {
+                old.revision =
+                    [old.revision, new.revision].into_iter().flatten().max_by_key(|it| it.0);
+            }
+            let before = old.functions.len();
+            extend(&mut old.functions, new.functions);
+            old.added_later.extend_from_slice(&old.functions[before..]);
+            extend(&mut old.types, new.types);
+            extend(&mut old.constants, new.constants);
+        });
+        kept.extend(changed.into_iter().map(|name| format!("function {name}")));
+        kept
+    }
+}
+
+fn add<T>(
+    old: &mut IndexMap<String, T>,
+    new: IndexMap<String, T>,
+    mut reconcile: impl FnMut(&str, &mut T, T),
+) {
+    for (name, value) in new {
+        match old.get_mut(&name) {
+            Some(existing) => reconcile(&name, existing, value),
+            None => drop(old.insert(name, value)),
+        }
+    }
+}
+
+fn extend(old: &mut Vec<String>, mut new: Vec<String>) {
+    new.retain(|name| !old.contains(name));
+    old.append(&mut new);
+}

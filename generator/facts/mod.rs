@@ -1,0 +1,142 @@
+//! What an importer learns: declarations, and none of the vendor's prose.
+
+mod file;
+#[cfg(feature = "cli")]
+mod merge;
+mod types;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+pub use self::types::{
+    BitField, Definition, Field, IntegerKind, PRIMITIVES, Record, Shape, Signature, Type, Types,
+};
+use crate::describe::schema::Scope;
+use crate::describe::values::VersionText;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Facts {
+    pub extensions: IndexMap<String, Extension>,
+    pub functions: IndexMap<String, Function>,
+    /// Functions that Rust can't call correctly, each with the reason.
+    pub unbindable: IndexMap<String, String>,
+    pub types: Types,
+    pub constants: IndexMap<String, Constant>,
+}
+
+impl Facts {
+    /// Replaces every use of a type for whose name `new` has another.
+    pub fn substitute(&mut self, new: &impl Fn(&str) -> Option<Type>) {
+        let signatures =
+            self.functions.values_mut().flat_map(|function| function.signature.types_mut());
+        let definitions =
+            self.types.0.values_mut().flat_map(|definition| definition.shape.types_mut());
+        let constants = self.constants.values_mut().map(|constant| &mut constant.ty);
+        signatures.chain(definitions).chain(constants).for_each(|ty| ty.substitute(new));
+    }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// An extension that the source itself defines.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Extension {
+    #[serde(skip_serializing_if = "is_default")]
+    pub scope: Option<Scope>,
+    /// Whether drivers list it by name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub advertised: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub since: Option<VersionText>,
+    /// The revision whose signatures these are.
+    #[serde(skip_serializing_if = "is_default")]
+    pub revision: Option<VersionText>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub requires: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub includes: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub functions: Vec<String>,
+    /// Those of `functions` that a later import brought, and so are optional.
+    #[serde(skip_serializing_if = "is_default")]
+    pub added_later: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub types: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub constants: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Function {
+    pub signature: Signature,
+    /// The export, where an assembler label makes it differ from the name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub export: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub lookup: Lookup,
+    /// The section of the header that declares it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub group: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub since: Option<VersionText>,
+    /// The last version before its deprecation.
+    #[serde(skip_serializing_if = "is_default")]
+    pub deprecated_after: Option<VersionText>,
+}
+
+/// How a function's address is asked for.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Lookup {
+    #[default]
+    Export,
+    Platform,
+    /// By base name, and the packed version that brought the signature.
+    Versioned {
+        base: String,
+        version: u32,
+        /// The export and the version of its per-thread-stream form.
+        #[serde(default, skip_serializing_if = "is_default")]
+        per_thread: Option<(String, u32)>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Constant {
+    #[serde(rename = "type")]
+    pub ty: Type,
+    pub value: Value,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(untagged)]
+pub enum Value {
+    Signed(i64),
+    Unsigned(u64),
+    /// As `f64` prints it, since JSON has no infinity.
+    Float {
+        float: String,
+    },
+    Text {
+        text: String,
+    },
+}
+
+impl Value {
+    pub fn from_integer(value: i128) -> Self {
+        i64::try_from(value).map_or(Self::Unsigned(value as u64), Self::Signed)
+    }
+
+    pub fn integer(&self) -> Option<i128> {
+        match *self {
+            Self::Signed(value) => Some(value.into()),
+            Self::Unsigned(value) => Some(value.into()),
+            Self::Float { .. } | Self::Text { .. } => None,
+        }
+    }
+}

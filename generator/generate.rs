@@ -1,0 +1,161 @@
+//! The stages, in order: import, validate, select, render.
+
+use std::path::{Path, PathBuf};
+
+use crate::describe::{Description, Origin};
+use crate::error::{Error, Result};
+use crate::model::Model;
+use crate::output::{Output, Record};
+use crate::render::{self, Layout, Templates};
+use crate::runtime::Runtime;
+use crate::{import, select, validate};
+
+/// A model, with what else came of building it.
+pub(crate) struct Validated {
+    pub model: Model,
+    pub inputs: Vec<PathBuf>,
+    pub warnings: Vec<Error>,
+}
+
+impl Description {
+    pub(crate) fn validate(&self) -> Result<Validated> {
+        let locate = |error| self.sources.locate(error);
+        let imported = import::facts_of(self).map_err(locate)?;
+        let mut warnings = Vec::new();
+        let model = validate::validate(self, imported.facts, &mut warnings).map_err(locate)?;
+        let mut inputs = imported.inputs;
+        inputs.extend(self.own_files());
+        Ok(Validated { model, inputs, warnings: warnings.into_iter().map(locate).collect() })
+    }
+
+    /// The description and the Rust files beside it.
+    fn own_files(&self) -> Vec<PathBuf> {
+        let Origin::File(path) = &self.origin else { return Vec::new() };
+        let shared = self.api.fallbacks.iter().flat_map(|fallbacks| fallbacks.shared.iter());
+        let stand_ins = self
+            .api
+            .functions
+            .values()
+            .filter_map(|it| it.fallback.as_ref()?.get_ref().file.as_ref());
+        let sources = shared.chain(stand_ins).filter_map(|file| self.resolve(file.get_ref()));
+        sources.chain([path.clone()]).collect()
+    }
+}
+
+/// Generates bindings from a [`Description`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Generator {
+    description: Description,
+    only: Option<Vec<String>>,
+    templates: Option<PathBuf>,
+    runtime: Runtime,
+}
+
+impl Generator {
+    /// A generator of the whole API, with the built-in templates.
+    pub fn new(description: Description) -> Self {
+        Self { description, only: None, templates: None, runtime: Runtime::Copy }
+    }
+
+    /// Generates only these extensions, their dependencies and the types that they need.
+    pub fn only(mut self, extensions: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.only = Some(extensions.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Uses each `.hbs` file in this folder in place of the built-in template of its name.
+    pub fn templates(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.templates = Some(folder.into());
+        self
+    }
+
+    /// Chooses where a generated crate gets the run-time crate from.
+    pub fn runtime(mut self, runtime: Runtime) -> Self {
+        self.runtime = runtime;
+        self
+    }
+
+    /// Generates a crate for `folder`. Nothing is written yet.
+    ///
+    /// # Errors
+    ///
+    /// The description, its headers or a template are wrong or can't be read.
+    pub fn generate_crate(&self, folder: impl AsRef<Path>) -> Result<Output> {
+        let layout = Layout::Crate(self.runtime.dependency(folder.as_ref())?);
+        self.finish(self.description.validate()?, layout, folder.as_ref())
+    }
+
+    /// Generates a module for `folder`, whose `mod.rs` is to be `include!`d by a crate that depends
+    /// on `capgen-capabilities`. Nothing is written yet.
+    ///
+    /// # Errors
+    ///
+    /// As for [`generate_crate`](Self::generate_crate).
+    pub fn generate_module(&self, folder: impl AsRef<Path>) -> Result<Output> {
+        self.finish(self.description.validate()?, Layout::Module, folder.as_ref())
+    }
+
+    /// For a build script: writes the module as `$OUT_DIR/NAME/mod.rs`, and tells cargo which files
+    /// to watch.
+    ///
+    /// # Errors
+    ///
+    /// As for [`generate_module`](Self::generate_module) and [`Output::write`].
+    pub fn build(&self) -> Result<()> {
+        let out = std::env::var_os("OUT_DIR").ok_or_else(|| {
+            Error::new("OUT_DIR is not set").help("call this from a build script")
+        })?;
+        let output = self.generate_module(Path::new(&out).join(self.description.name()))?;
+        // Without any such line, cargo would watch the whole package.
+        println!("cargo::rerun-if-changed=build.rs");
+        for input in output.inputs().iter().chain(&self.templates) {
+            println!("cargo::rerun-if-changed={}", input.display());
+        }
+        for variable in ["LIBCLANG_PATH", "BINDGEN_EXTRA_CLANG_ARGS"] {
+            println!("cargo::rerun-if-env-changed={variable}");
+        }
+        for warning in output.warnings() {
+            println!("cargo::warning={}", warning.message());
+        }
+        output.write().map(drop)
+    }
+
+    pub(crate) fn finish(
+        &self,
+        validated: Validated,
+        layout: Layout,
+        folder: &Path,
+    ) -> Result<Output> {
+        let Validated { model, mut inputs, warnings } = validated;
+        let model = select::select(model, self.only.as_deref())?;
+        let templates = Templates::new(self.templates.as_deref())?;
+        let mut files = render::render(&model, &layout, &templates)?;
+        self.record(&templates, layout).add_to(&mut files);
+        inputs.extend(templates.overrides);
+        Ok(Output { files, folder: folder.to_owned(), inputs, warnings })
+    }
+
+    /// It names files without their folders, so that output is the same wherever it is made.
+    fn record(&self, templates: &Templates, layout: Layout) -> Record {
+        let file_name = |path: &PathBuf| path.file_name().unwrap_or_default().display().to_string();
+        let only = self.only.clone().map(std::collections::BTreeSet::from_iter);
+        Record {
+            generator: format!("capgen {}", env!("CARGO_PKG_VERSION")),
+            description: match &self.description.origin {
+                Origin::BuiltIn(api) => api.name.to_owned(),
+                Origin::File(path) => file_name(path),
+            },
+            only: only.map(Vec::from_iter),
+            templates: self
+                .templates
+                .as_ref()
+                .map(|_| templates.overrides.iter().map(file_name).collect()),
+            runtime: match layout {
+                Layout::Crate(runtime) => runtime,
+                Layout::Module => None,
+            },
+            files: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Running bindgen, and noting where each declaration is.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use bindgen::callbacks::{DiscoveredItem, DiscoveredItemId, ParseCallbacks, SourceLocation};
+use bindgen::{BindgenError, EnumVariation, Formatter, MacroTypeVariation, NonCopyUnionStyle};
+
+use super::Headers;
+use crate::error::{Error, Result};
+
+/// The file that declares each item, by the name that bindgen gives the item.
+pub type Origins = HashMap<String, PathBuf>;
+
+pub struct Parsed {
+    pub rust: syn::File,
+    pub origins: Origins,
+    /// Every header that was read.
+    pub files: Vec<PathBuf>,
+}
+
+#[derive(Debug, Default)]
+struct Notes {
+    origins: Origins,
+    files: Vec<PathBuf>,
+}
+
+#[derive(Debug)]
+struct NoteTaker(Rc<RefCell<Notes>>);
+
+impl ParseCallbacks for NoteTaker {
+    fn include_file(&self, file: &str) {
+        self.0.borrow_mut().files.push(file.into());
+    }
+
+    fn new_item_found(
+        &self,
+        _: DiscoveredItemId,
+        item: DiscoveredItem,
+        at: Option<&SourceLocation>,
+    ) {
+        let (DiscoveredItem::Struct { final_name: name, .. }
+        | DiscoveredItem::Union { final_name: name, .. }
+        | DiscoveredItem::Alias { alias_name: name, .. }
+        | DiscoveredItem::Enum { final_name: name }
+        | DiscoveredItem::Function { final_name: name }
+        | DiscoveredItem::Constant { final_name: name }) = item
+        else {
+            return;
+        };
+        if let Some(file) = at.and_then(|at| at.file_name.as_ref()) {
+            self.0.borrow_mut().origins.insert(name, file.into());
+        }
+    }
+}
+
+pub fn parse(headers: &Headers) -> Result<Parsed> {
+    require_libclang()?;
+    let scratch = tempfile::tempdir().map_err(Error::io("write in", &std::env::temp_dir()))?;
+    let main = scratch.path().join("capgen.h");
+    std::fs::write(&main, includes(headers)?).map_err(Error::io("write", &main))?;
+
+    let mut arguments = vec!["-w".to_owned()];
+    arguments.extend(headers.folder.iter().map(|path| format!("-iquote{}", path.display())));
+    arguments.extend(headers.include_paths.iter().map(|path| format!("-I{}", path.display())));
+    arguments.extend(headers.defines.iter().map(|define| format!("-D{define}")));
+
+    let notes = Rc::new(RefCell::new(Notes::default()));
+    let bindings = bindgen::builder()
+        .header(main.to_string_lossy())
+        .clang_args(arguments)
+        .parse_callbacks(Box::new(NoteTaker(Rc::clone(&notes))))
+        .default_enum_style(EnumVariation::NewType { is_bitfield: false, is_global: false })
+        .default_macro_constant_type(MacroTypeVariation::Signed)
+        .default_non_copy_union_style(NonCopyUnionStyle::ManuallyDrop)
+        .clang_macro_fallback()
+        .clang_macro_fallback_build_dir(scratch.path())
+        .generate_comments(false)
+        .layout_tests(false)
+        .formatter(Formatter::None)
+        .generate()
+        .map_err(|error| explain(&error, headers))?;
+    let rust = syn::parse_file(&bindings.to_string())
+        .map_err(|error| Error::new(format!("can't read bindgen's output: {error}")))?;
+    let Notes { origins, mut files } = notes.take();
+    files.sort();
+    files.dedup();
+    Ok(Parsed { rust, origins, files })
+}
+
+/// bindgen would panic.
+fn require_libclang() -> Result<()> {
+    if clang_sys::is_loaded() {
+        return Ok(());
+    }
+    clang_sys::load().map_err(|why| {
+        Error::new(format!("reading headers needs libclang: {why}")).help(
+            "install `libclang-dev` (Debian, Ubuntu), `clang-devel` (Fedora), Xcode's command line \
+             tools (macOS) or LLVM (Windows), or set LIBCLANG_PATH to its folder",
+        )
+    })
+}
+
+fn includes(headers: &Headers) -> Result<String> {
+    let mut source = String::new();
+    for name in &headers.names {
+        if name.get_ref().contains(['"', '\n', '\0']) {
+            return Err(Error::at(name.span(), "a header's name can't hold a quote or a line end"));
+        }
+        writeln!(source, "#include \"{name}\"").expect("a string takes any text");
+    }
+    Ok(source + &headers.source)
+}
+
+fn explain(error: &BindgenError, headers: &Headers) -> Error {
+    let report = match error {
+        BindgenError::ClangDiagnostic(report) => report.trim().to_owned(),
+        other => other.to_string(),
+    };
+    let missing =
+        headers.names.iter().find(|name| report.contains(&format!("'{name}' file not found")));
+    match (missing, headers.names.first()) {
+        (Some(name), _) => Error::at(name.span(), format!("can't find the header `{name}`")).help(
+            "install the library's development files, or add their folder to `include_paths`",
+        ),
+        (None, Some(first)) => Error::at(first.span(), "the headers do not compile").help(report),
+        (None, None) => Error::new("the declarations do not compile").help(report),
+    }
+}

@@ -1,0 +1,167 @@
+//! Turning what bindgen saw on this machine into the API's own, portable declarations.
+
+use std::collections::HashSet;
+use std::env::consts::{ARCH, OS};
+use std::path::Path;
+
+use super::Headers;
+use super::clang::Origins;
+use super::syntax::UNBINDABLE;
+use crate::facts::{Facts, Record, Shape, Type, Types};
+
+/// The headers of C and POSIX, which are the system's and not the API's.
+const SYSTEM_HEADERS: &str = "aio alloca assert complex ctype dirent dlfcn endian errno fcntl features \
+    features-time64 fenv float inttypes iso646 limits locale malloc math memory netdb poll pthread pwd \
+    sched semaphore setjmp signal stdalign stdarg stdatomic stdbool stdc-predef stddef stdint stdio stdlib \
+    stdnoreturn string strings termios threads time uchar unistd wchar wctype";
+
+/// Folders that hold only the system's and the compiler's headers.
+const SYSTEM_FOLDERS: [&str; 13] = [
+    "bits",
+    "sys",
+    "asm",
+    "asm-generic",
+    "gnu",
+    "linux",
+    "arpa",
+    "netinet",
+    "_types",
+    "machine",
+    "clang",
+    "Windows Kits",
+    "MSVC",
+];
+
+pub fn tidy(facts: &mut Facts, origins: &Origins, headers: &Headers) {
+    let is_system = |name: &str| origins.get(name).is_none_or(|file| is_system_file(file, headers));
+    // Someone who lists `math.h` wants the system's functions.
+    let wants_system =
+        headers.names.iter().any(|name| is_system_file(name.get_ref().as_ref(), headers));
+    let is_wanted = |name: &str| wants_system || !is_system(name);
+
+    facts.functions.retain(|name, _| is_wanted(name));
+    // An enumerator has no origin of its own.
+    facts.constants.retain(|name, constant| match facts.types.shape(&constant.ty) {
+        Some(Shape::Newtype(..)) => constant.ty.name().is_some_and(is_wanted),
+        _ => is_wanted(name),
+    });
+    let mut own = HashSet::new();
+    for (name, definition) in &mut facts.types.0 {
+        if name == "FILE" {
+            definition.shape = Shape::Opaque {};
+        } else if !is_system(name) {
+            own.insert(name.clone());
+        } else if let Some(primitive) = fixed_width(name) {
+            definition.shape = Shape::Alias(Type::named(primitive));
+        } else if definition.shape != (Shape::Opaque {}) {
+            definition.only_on = Some((OS.into(), ARCH.into()));
+        }
+    }
+    mark_unportable_layouts(&mut facts.types);
+    drop_unbindable(facts);
+    keep_only_needed(facts, &own);
+}
+
+fn is_system_file(file: &Path, headers: &Headers) -> bool {
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    let is_users = |folder: &Path| file.starts_with(folder) && !folder.starts_with("/usr/include");
+    if headers.folder.iter().chain(&headers.include_paths).any(|folder| is_users(folder)) {
+        return false;
+    }
+    let parent = file.parent().unwrap_or(file);
+    // `time.h` in a library's own folder is the library's.
+    let at_top = parent.ends_with("include") || parent.as_os_str().is_empty();
+    (at_top && SYSTEM_HEADERS.split(' ').any(|name| name == stem))
+        || parent.iter().rev().take(3).any(|folder| SYSTEM_FOLDERS.iter().any(|it| folder == *it))
+}
+
+/// The system's typedefs that mean the same everywhere. bindgen itself knows `stdint.h`'s.
+fn fixed_width(name: &str) -> Option<&'static str> {
+    Some(match name.trim_start_matches('_') {
+        "int8_t" | "s8" => "i8",
+        "int16_t" | "s16" => "i16",
+        "int32_t" | "s32" => "i32",
+        "int64_t" | "s64" | "intmax_t" => "i64",
+        "uint8_t" | "u_int8_t" | "u8" | "u_char" => "u8",
+        "uint16_t" | "u_int16_t" | "u16" | "u_short" | "ushort" | "char16_t" => "u16",
+        "uint32_t" | "u_int32_t" | "u32" | "u_int" | "uint" | "char32_t" => "u32",
+        "uint64_t" | "u_int64_t" | "u64" | "uintmax_t" => "u64",
+        "u_long" | "ulong" => "c_ulong",
+        _ => return None,
+    })
+}
+
+/// Explicit padding is right only for this machine, and compilers disagree about bit-fields unless
+/// all are `int` and no small field can share their word.
+fn mark_unportable_layouts(types: &mut Types) {
+    let is_portable = |record: &Record| {
+        let is_word = |ty: &Type| {
+            matches!(types.underlying(ty).name(), Some("c_int" | "c_uint" | "i32" | "u32"))
+        };
+        let is_large = |ty: &Type| match types.underlying(ty) {
+            Type::Ptr(_) | Type::ConstPtr(_) | Type::Callback(_) => true,
+            ty => {
+                ty.integer().is_some_and(|(bits, _)| bits >= 32)
+                    || matches!(ty.name(), Some("f32" | "f64"))
+            }
+        };
+        let is_padded =
+            record.fields.iter().any(|it| it.hidden && it.name.starts_with("_padding_"));
+        let bits_are_plain = record.packed.is_none()
+            && record.bit_fields.iter().all(|field| is_word(&field.ty))
+            && record.fields.iter().all(|field| field.hidden || is_large(&field.ty));
+        !is_padded && (record.bit_fields.is_empty() || bits_are_plain)
+    };
+    let unportable = |shape: &Shape| matches!(shape, Shape::Record(record) if !is_portable(record));
+    let marks: Vec<_> = types.0.values().map(|definition| unportable(&definition.shape)).collect();
+    for (definition, _) in types.0.values_mut().zip(marks).filter(|(_, marked)| *marked) {
+        definition.only_on = Some((OS.into(), ARCH.into()));
+    }
+}
+
+/// A type that holds a `long double` or the like becomes opaque, and a function that takes one by
+/// value is set aside.
+fn drop_unbindable(facts: &mut Facts) {
+    fn by_value(ty: &Type, bad: &HashSet<String>) -> bool {
+        match ty {
+            Type::Named(name) => bad.contains(name),
+            Type::Array(element, _) => by_value(element, bad),
+            Type::Callback(signature) => signature.types().any(|ty| by_value(ty, bad)),
+            Type::Ptr(_) | Type::ConstPtr(_) => false,
+        }
+    }
+    let mut bad = HashSet::from([UNBINDABLE.to_owned()]);
+    loop {
+        let before = bad.len();
+        for (name, definition) in &mut facts.types.0 {
+            if definition.shape.types().into_iter().any(|ty| by_value(ty, &bad)) {
+                *definition = Shape::Opaque {}.into();
+                bad.insert(name.clone());
+            }
+        }
+        if bad.len() == before {
+            break;
+        }
+    }
+    facts.constants.retain(|_, constant| !by_value(&constant.ty, &bad));
+    facts.functions.retain(|name, function| {
+        let unbindable = function.signature.types().any(|ty| by_value(ty, &bad));
+        if unbindable {
+            let why = "it passes a `long double`, a complex or 128-bit number or a vector by value";
+            facts.unbindable.insert(name.clone(), why.to_owned());
+        }
+        !unbindable
+    });
+    facts.substitute(&|name| (name == UNBINDABLE).then(|| Type::named("c_void")));
+}
+
+fn keep_only_needed(facts: &mut Facts, own: &HashSet<String>) {
+    let mut roots: Vec<&str> = own.iter().map(String::as_str).collect();
+    let signatures = facts.functions.values().flat_map(|function| function.signature.types());
+    for ty in signatures.chain(facts.constants.values().map(|constant| &constant.ty)) {
+        ty.mentions(&mut roots);
+    }
+    let needed: HashSet<String> =
+        facts.types.closure(roots).into_iter().map(str::to_owned).collect();
+    facts.types.0.retain(|name, _| needed.contains(name));
+}

@@ -1,0 +1,5 @@
+//! The `capgen` command.
+
+fn main() -> std::process::ExitCode {
+    capgen::cli::main()
+}

@@ -1,0 +1,204 @@
+//! A description joined with its facts and found to be sound. Both the templates and `probe` read
+//! this, and nothing else.
+
+use capgen_capabilities::__private::VersionForm;
+use capgen_capabilities::Version;
+use indexmap::IndexMap;
+
+use crate::describe::schema::{Abi, Backend, Scope};
+use crate::facts::{Constant, Lookup, Signature, Types};
+
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub name: String,
+    pub title: String,
+    pub crate_name: String,
+    pub license: Option<String>,
+    pub backend: Backend,
+    pub abi: Abi,
+    pub safe_to_load: bool,
+    pub search: Search,
+    pub version_query: Option<VersionQuery>,
+    /// The C type of each scope's handle.
+    pub handles: Vec<(Scope, String)>,
+    /// An extension's position is its index at run time.
+    pub extensions: IndexMap<String, Extension>,
+    pub functions: IndexMap<String, Function>,
+    pub types: Types,
+    pub constants: IndexMap<String, Constant>,
+    pub fallbacks: Option<Fallbacks>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Search {
+    pub linux: Vec<String>,
+    pub macos: Vec<String>,
+    pub windows: Vec<String>,
+    pub folders: Vec<String>,
+    pub subfolders: Vec<String>,
+    pub driver: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct VersionQuery {
+    pub symbol: String,
+    pub form: VersionForm,
+    pub scale: [u32; 2],
+}
+
+#[derive(Clone, Debug)]
+pub struct Extension {
+    pub doc: Option<String>,
+    pub deprecated: Option<String>,
+    pub scope: Scope,
+    pub conditions: Vec<Condition>,
+    pub base: Option<String>,
+    /// In the order of the table's fields: those that are called directly come first.
+    pub members: Vec<Member>,
+    pub types: Vec<String>,
+    pub constants: Vec<String>,
+    /// `false` for one that a subset keeps only in order to judge others.
+    pub public: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub function: String,
+    /// Why it may be absent.
+    pub optional: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub signature: Signature,
+    pub symbol: String,
+    pub lookup: Lookup,
+    pub doc: Option<String>,
+    pub deprecated: Option<String>,
+    pub deprecated_after: Option<Version>,
+    pub since: Option<Version>,
+    pub conditions: Vec<Condition>,
+    pub aliases: Vec<Alias>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Alias {
+    pub function: String,
+    /// The extension that it counts with.
+    pub extension: Option<String>,
+}
+
+/// The owned form of the run-time crate's `Condition`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Condition {
+    Since(Version),
+    Before(Version),
+    Advertised(Vec<String>),
+    Revision { name: String, min: Option<Version>, known: Option<Version> },
+    EarlierRevision(String, Version),
+    Attribute { name: String, id: u32, of: Scope, mask: u64, since: Option<Version> },
+    Architecture(Version),
+    Extension(String),
+    All(Vec<Condition>),
+    Any(Vec<Condition>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Fallbacks {
+    pub baseline: String,
+    pub functions: IndexMap<String, Fallback>,
+    /// Rust source by module name.
+    pub modules: IndexMap<String, String>,
+    /// The modules that hold helpers for the others.
+    pub shared: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Fallback {
+    pub homes: Vec<String>,
+    /// `None` for a function that has only aliases.
+    pub emulation: Option<Emulation>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Emulation {
+    pub conditions: Vec<Condition>,
+    /// The module and name of the Rust function, unless an earlier revision is called as it is.
+    pub stand_in: Option<(String, String)>,
+    /// The signature of the earlier revision that it calls.
+    pub earlier: Option<Signature>,
+    pub doc: Option<String>,
+    pub timing: Option<String>,
+}
+
+impl Backend {
+    /// The kinds of target that have extensions, widest first.
+    pub fn scopes(self) -> &'static [Scope] {
+        match self {
+            Self::Plain => &[Scope::Library],
+            Self::OpenCl => &[Scope::Platform, Scope::Device],
+        }
+    }
+}
+
+impl Scope {
+    pub fn runtime(self) -> capgen_capabilities::Scope {
+        match self {
+            Self::Library => capgen_capabilities::Scope::Library,
+            Self::Platform => capgen_capabilities::Scope::Platform,
+            Self::Device => capgen_capabilities::Scope::Device,
+        }
+    }
+}
+
+/// The extensions that these conditions ask about.
+pub fn dependencies(conditions: &[Condition]) -> Vec<&str> {
+    let mut names = Vec::new();
+    for condition in conditions {
+        match condition {
+            Condition::Extension(name) | Condition::EarlierRevision(name, _) => {
+                names.push(name.as_str())
+            }
+            Condition::All(inner) | Condition::Any(inner) => names.extend(dependencies(inner)),
+            _ => {}
+        }
+    }
+    names
+}
+
+impl Extension {
+    /// The extensions that it can't be supported without judging.
+    pub fn dependencies(&self) -> Vec<&str> {
+        let mut names = dependencies(&self.conditions);
+        names.extend(self.base.as_deref());
+        names
+    }
+}
+
+impl Model {
+    /// The extensions that filling a function's slot may judge.
+    pub fn consulted_for<'a>(&'a self, function: &str) -> Vec<&'a str> {
+        let function = &self.functions[function];
+        let mut names = dependencies(&function.conditions);
+        for alias in &function.aliases {
+            names.extend(alias.extension.as_deref());
+            names.extend(dependencies(&self.functions[&alias.function].conditions));
+        }
+        names
+    }
+
+    /// Every extension that judging this one may judge.
+    pub fn consulted_by<'a>(&'a self, extension: &'a Extension) -> Vec<&'a str> {
+        let mut names = extension.dependencies();
+        names.extend(
+            extension.members.iter().flat_map(|member| self.consulted_for(&member.function)),
+        );
+        names
+    }
+
+    /// The names that a mask can hold.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let functions = self.functions.values().map(|function| &function.symbol);
+        self.extensions.keys().chain(functions).map(String::as_str)
+    }
+}

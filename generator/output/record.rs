@@ -1,0 +1,50 @@
+//! The record that output keeps of how it was made and which files are its own.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+use crate::render::Files;
+use crate::text;
+
+const FILE: &str = ".capgen.toml";
+
+#[derive(Debug, Default, Deserialize, Serialize)]
+pub struct Record {
+    pub generator: String,
+    /// A built-in API's name, or the description's file name.
+    pub description: String,
+    pub only: Option<Vec<String>>,
+    /// The file names of the templates that were overridden.
+    pub templates: Option<Vec<String>>,
+    /// The dependency on the run-time crate, unless that was copied in.
+    pub runtime: Option<toml::Table>,
+    pub files: Vec<String>,
+}
+
+impl Record {
+    pub fn read(folder: &Path) -> Result<Option<Self>> {
+        let path = folder.join(FILE);
+        if !super::exists(&path) {
+            return Ok(None);
+        }
+        toml::from_str(&text::read(&path)?).map(Some).map_err(|error| {
+            Error::new(format!("can't read {}: {}", path.display(), error.message())).help(
+                "it lists the files that capgen may replace; restore it, or remove the folder",
+            )
+        })
+    }
+
+    pub fn into_paths(self) -> BTreeSet<String> {
+        self.files.into_iter().chain([FILE.to_owned()]).collect()
+    }
+
+    pub fn add_to(mut self, files: &mut Files) {
+        self.files = files.keys().cloned().collect();
+        let record = toml::to_string_pretty(&self).expect("a record is strings and tables");
+        let notice = "# How capgen made this folder, and the files in it that capgen may replace.";
+        files.insert(FILE.to_owned(), format!("{notice}\n{record}"));
+    }
+}

@@ -1,0 +1,176 @@
+//! What the templates are told of tables, their accessors and the fallback table.
+
+use serde_json::{Value as Json, json};
+
+use super::spelling::{Spelling, list, string};
+use super::{docs, names};
+use crate::describe::schema::Scope;
+use crate::facts::{Lookup, Shape, Signature};
+use crate::model::{Emulation, Extension, Fallbacks, Member, Model};
+
+pub fn table(name: &str, extension: &Extension, model: &Model) -> Json {
+    let table = |name: &str| names::table(name, &model.types);
+    let (calls, pointers): (Vec<_>, Vec<_>) = (extension.members.iter())
+        .partition(|it| it.optional.is_none() && !model.functions[&it.function].signature.variadic);
+    let summary = match (&extension.doc, extension.members.is_empty()) {
+        (Some(doc), _) => format!("`{name}`: {doc}"),
+        (None, true) => format!("Proof that `{name}` is supported. It has no function."),
+        (None, false) => format!("The functions of `{name}`."),
+    };
+    let base = extension.base.as_ref().map(|base| format!("It also gives those of `{base}`."));
+    json!({
+        "name": table(name),
+        "module": names::module(name),
+        "static": names::static_name(name),
+        "base": extension.base.as_deref().map(table),
+        "doc": docs::comment(4, [summary, base.unwrap_or_default(), docs::needs(&extension.conditions)]),
+        "has_functions": !extension.members.is_empty(),
+        "calls": calls.into_iter().map(|member| call(member, model)).collect::<Vec<_>>(),
+        "pointers": pointers.into_iter().map(|member| pointer(member, model)).collect::<Vec<_>>(),
+    })
+}
+
+fn call(member: &Member, model: &Model) -> Json {
+    let (name, spelling) = (&member.function, Spelling::new(model.abi));
+    let signature = &model.functions[name].signature;
+    let head = format!("fn {}", names::escape(name));
+    let source =
+        list(8, &head, &parameters(signature, model), &(spelling.returns(signature) + ";"));
+    method(name, format!("Calls `{name}`."), Vec::new(), source, model)
+}
+
+fn pointer(member: &Member, model: &Model) -> Json {
+    let name = &member.function;
+    let (open, close, summary) = match &member.optional {
+        Some(why) => (
+            "Option<",
+            ">;",
+            format!("`{name}`, which may be absent: {}.", why.trim_end_matches('.')),
+        ),
+        None => ("", ";", format!("`{name}`, as a pointer because it is variadic.")),
+    };
+    let before = format!("fn {}: {open}", names::escape(name));
+    let source = Spelling::new(model.abi).pointer_between(
+        8,
+        &before,
+        &model.functions[name].signature,
+        close,
+    );
+    method(name, summary, Vec::new(), source, model)
+}
+
+fn method(name: &str, summary: String, notes: Vec<String>, source: String, model: &Model) -> Json {
+    let function = &model.functions[name];
+    let mut paragraphs = vec![summary];
+    paragraphs.extend(function.doc.clone());
+    paragraphs.extend(notes);
+    paragraphs
+        .extend(function.deprecated_after.map(|it| format!("Deprecated after version {it}.")));
+    paragraphs.extend(
+        function.aliases.iter().map(|it| format!("`{}` can stand in for it.", it.function)),
+    );
+    let search_alias = match &function.lookup {
+        Lookup::Versioned { base, .. } if base != name => Some(base),
+        _ => None,
+    };
+    json!({
+        "doc": docs::comment(8, paragraphs),
+        "deprecated": function.deprecated.as_deref().map(string),
+        "search_alias": search_alias,
+        "source": source,
+    })
+}
+
+/// A method's parameters can't share a name with a constant or a newtype.
+fn parameters(signature: &Signature, model: &Model) -> Vec<String> {
+    let mut signature = signature.clone();
+    for (name, _) in &mut signature.parameters {
+        let is_newtype = |name: &str| {
+            model.types.0.get(name).is_some_and(|it| matches!(it.shape, Shape::Newtype(..)))
+        };
+        while model.constants.contains_key(name) || is_newtype(name) {
+            name.push('_');
+        }
+    }
+    Spelling::new(model.abi).parameters(&signature)
+}
+
+/// The `is_*_supported` checks and table accessors of one kind of target.
+pub fn checks(scope: Scope, model: &Model) -> Vec<Json> {
+    if !model.backend.scopes().contains(&scope) {
+        return Vec::new();
+    }
+    let signature = |method: String, returns: &str| {
+        list(4, &format!("pub fn {method}"), &["&self".to_owned()], &format!(" -> {returns} {{"))
+    };
+    let check = |(name, extension): (&String, &Extension)| {
+        let table = names::table(name, &model.types);
+        let question = match (scope, extension.scope) {
+            (Scope::Library, Scope::Device) => {
+                format!("Whether the driver has `{name}`. Each device has the last word.")
+            }
+            (Scope::Platform, Scope::Device) => format!("Whether every device supports `{name}`."),
+            _ => format!("Whether `{name}` is supported."),
+        };
+        // A library can't vouch for its devices.
+        let accessor = ((scope, extension.scope) != (Scope::Library, Scope::Device)).then(|| {
+            signature(names::accessor(name), &format!("Result<&tables::{table}, Unsupported>"))
+        });
+        json!({
+            "name": name,
+            "table": table,
+            "doc": docs::comment(4, [question]),
+            "check": signature(names::check(name), "bool"),
+            "accessor": accessor,
+            "deprecated": extension.deprecated.as_deref().map(string),
+        })
+    };
+    model.extensions.iter().filter(|(_, extension)| extension.public).map(check).collect()
+}
+
+pub fn fallbacks(fallbacks: &Fallbacks, model: &Model) -> Json {
+    let spelling = Spelling::new(model.abi);
+    let (mut always, mut where_possible) = (Vec::new(), Vec::new());
+    for (index, (name, fallback)) in fallbacks.functions.iter().enumerate() {
+        let emulation = fallback.emulation.as_ref();
+        let how = match emulation.and_then(|it| Some((it.stand_in.as_ref()?, &it.earlier))) {
+            Some(((module, function), None)) => format!("emulate({module}::{function});"),
+            Some(((module, function), Some(earlier))) => spelling.pointer_between(
+                12,
+                &format!("adapt({module}::{function}, "),
+                earlier,
+                ");",
+            ),
+            None => "forward();".to_owned(),
+        };
+        let signature = &model.functions[name].signature;
+        let output = signature.returns.as_ref().map_or("()".to_owned(), |ty| spelling.ty(ty));
+        let head = format!("{index} => fn {}", names::escape(name));
+        let source = list(8, &head, &parameters(signature, model), &format!(" -> {output}"));
+        let summary = format!("Calls `{name}` by the best route that there is.");
+        let notes = emulation.map(notes).unwrap_or_default();
+        let view = method(name, summary, notes, format!("{source}\n            = {how}"), model);
+        match emulation.is_some_and(|it| it.conditions.is_empty()) {
+            true => always.push(view),
+            false => where_possible.push(view),
+        }
+    }
+    let mut modules: Vec<_> = fallbacks.modules.keys().collect();
+    modules.sort();
+    json!({
+        "baseline": names::table(&fallbacks.baseline, &model.types),
+        "baseline_name": fallbacks.baseline,
+        "modules": modules,
+        "always": always,
+        "where_possible": where_possible,
+    })
+}
+
+fn notes(emulation: &Emulation) -> Vec<String> {
+    let doc = emulation.doc.as_deref().unwrap_or("see its source.");
+    let mut notes = vec![format!("Fallback: {doc} {}", docs::needs(&emulation.conditions))];
+    notes.extend(
+        emulation.timing.iter().map(|timing| format!("The fallback changes timing: {timing}.")),
+    );
+    notes
+}

@@ -1,0 +1,145 @@
+//! Cutting a model down to what will be generated.
+
+use std::collections::HashSet;
+
+use crate::error::{Error, Result};
+use crate::facts::{IntegerKind, Shape};
+use crate::model::{Fallback, Model, dependencies};
+
+type Names = HashSet<String>;
+
+/// Keeps the named extensions with their dependencies, or all of them, and what those need.
+pub fn select(mut model: Model, only: Option<&[String]>) -> Result<Model> {
+    if let Some(only) = only {
+        keep_extensions(&mut model, only)?;
+    }
+    let members = model.extensions.values().flat_map(|extension| &extension.members);
+    let mut functions: Names = members.map(|member| member.function.clone()).collect();
+    let aliases = functions.iter().flat_map(|name| &model.functions[name].aliases);
+    let aliases: Vec<_> = aliases.map(|alias| alias.function.clone()).collect();
+    functions.extend(aliases);
+    model.functions.retain(|name, _| functions.contains(name));
+    keep_types_and_constants(&mut model, only.is_none());
+    Ok(model)
+}
+
+fn keep_extensions(model: &mut Model, only: &[String]) -> Result<()> {
+    if let Some(unknown) = only.iter().find(|name| !model.extensions.contains_key(*name)) {
+        let error = Error::new(format!("{} has no extension named `{unknown}`", model.name));
+        return Err(error.suggest(
+            unknown,
+            model.extensions.keys(),
+            "`capgen probe --all` lists them",
+        ));
+    }
+    let public =
+        closure(only.iter().map(String::as_str), |name| model.extensions[name].dependencies());
+    // Verdicts must not depend on the subset, so what judging consults stays, without a table.
+    let kept = closure(public.iter().map(String::as_str), |name| {
+        model.consulted_by(&model.extensions[name])
+    });
+
+    // Constants go with the extensions that list them; the rest are chosen by type.
+    let (selected, dropped): (Vec<_>, Vec<_>) =
+        model.extensions.iter().partition(|(it, _)| public.contains(*it));
+    let listed = |extensions: &[(&String, &crate::model::Extension)]| -> Names {
+        extensions.iter().flat_map(|(_, extension)| extension.constants.iter().cloned()).collect()
+    };
+    let (selected, dropped) = (listed(&selected), listed(&dropped));
+    model.constants.retain(|name, constant| {
+        let shape = model.types.shape(model.types.unaliased(&constant.ty));
+        // Any call can return any status, and each should print by name.
+        selected.contains(name)
+            || !dropped.contains(name)
+            || matches!(shape, Some(Shape::Newtype(IntegerKind::Status, _)))
+    });
+
+    model.extensions.retain(|name, extension| {
+        extension.public = public.contains(name);
+        kept.contains(name)
+    });
+    keep_fallbacks(model, &public);
+    Ok(())
+}
+
+fn closure<'a>(start: impl Iterator<Item = &'a str>, next: impl Fn(&str) -> Vec<&'a str>) -> Names {
+    let (mut pending, mut reached) = (Vec::from_iter(start), Names::new());
+    while let Some(name) = pending.pop() {
+        if reached.insert(name.to_owned()) {
+            pending.extend(next(name));
+        }
+    }
+    reached
+}
+
+/// A source file compiles only as a whole, so it stays only if every function in it can.
+fn keep_fallbacks(model: &mut Model, public: &Names) {
+    let Some(mut fallbacks) = model.fallbacks.take().filter(|it| public.contains(&it.baseline))
+    else {
+        return;
+    };
+    let module =
+        |fallback: &Fallback| Some(fallback.emulation.as_ref()?.stand_in.as_ref()?.0.clone());
+    let mut broken = Names::new();
+    fallbacks.functions.retain(|_, fallback| {
+        fallback.homes.retain(|home| public.contains(home));
+        let mut needs = fallback.emulation.iter().flat_map(|it| dependencies(&it.conditions));
+        let fits = !fallback.homes.is_empty() && needs.all(|name| public.contains(name));
+        broken.extend(module(fallback).filter(|_| !fits));
+        fits
+    });
+    fallbacks
+        .functions
+        .retain(|_, fallback| module(fallback).is_none_or(|it| !broken.contains(&it)));
+    let used: Names = fallbacks.functions.values().filter_map(module).collect();
+    fallbacks.modules.retain(|name, _| {
+        used.contains(name) || (!used.is_empty() && fallbacks.shared.contains(name))
+    });
+    model.fallbacks = Some(fallbacks).filter(|it| !it.functions.is_empty());
+}
+
+fn keep_types_and_constants(model: &mut Model, whole: bool) {
+    let mut roots: Vec<&str> = model.handles.iter().map(|(_, name)| name.as_str()).collect();
+    let mut listed = HashSet::new();
+    for extension in model.extensions.values().filter(|extension| extension.public) {
+        let signatures =
+            extension.members.iter().map(|member| &model.functions[&member.function].signature);
+        signatures.flat_map(|it| it.types()).for_each(|ty| ty.mentions(&mut roots));
+        roots.extend(extension.types.iter().map(String::as_str));
+        for (name, constant) in
+            extension.constants.iter().filter_map(|it| model.constants.get_key_value(it))
+        {
+            constant.ty.mentions(&mut roots);
+            listed.insert(name.clone());
+        }
+    }
+    if whole {
+        // Some types are passed only as `void *`. One that would tie the crate to this machine's
+        // target is not worth that.
+        let unportable = unportable(model);
+        roots.extend(
+            model.types.0.keys().map(String::as_str).filter(|name| !unportable.contains(*name)),
+        );
+    }
+    let needed: Names = model.types.closure(roots).into_iter().map(str::to_owned).collect();
+    model.constants.retain(|name, constant| {
+        let mut mentioned = Vec::new();
+        constant.ty.mentions(&mut mentioned);
+        listed.contains(name)
+            || mentioned.iter().all(|it| needed.contains(*it) || !model.types.0.contains_key(*it))
+    });
+    model.types.0.retain(|name, _| needed.contains(name));
+}
+
+/// The types that are, or mention, one that differs by target.
+fn unportable(model: &Model) -> Names {
+    let mut users = std::collections::HashMap::<&str, Vec<&str>>::new();
+    for (name, definition) in &model.types.0 {
+        let mut mentioned = Vec::new();
+        definition.shape.types().into_iter().for_each(|ty| ty.mentions(&mut mentioned));
+        mentioned.into_iter().for_each(|used| users.entry(used).or_default().push(name));
+    }
+    let marked =
+        model.types.0.iter().filter(|(_, it)| it.only_on.is_some()).map(|(name, _)| name.as_str());
+    closure(marked, |name| users.get(name).cloned().unwrap_or_default())
+}

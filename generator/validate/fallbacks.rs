@@ -1,0 +1,140 @@
+//! The functions of the fallback table, and the Rust source that stands in for them.
+
+use std::path::Path;
+
+use indexmap::IndexMap;
+use toml::Spanned;
+
+use super::patterns::Names;
+use super::{Context, functions, types};
+use crate::describe::schema::{self, Text};
+use crate::error::{Error, Result};
+use crate::model::{Condition, Emulation, Extension, Fallback, Fallbacks, Function};
+use crate::render::names::{escape, is_identifier};
+
+pub fn build(
+    context: &Context<'_>,
+    functions: &IndexMap<String, Function>,
+    extensions: &IndexMap<String, Extension>,
+) -> Result<Option<Fallbacks>> {
+    let mut written =
+        context.api.functions.iter().filter_map(|(name, it)| Some((name, it.fallback.as_ref()?)));
+    let Some(table) = &context.api.fallbacks else {
+        return written.next().map_or(Ok(None), |(_, fallback)| {
+            Err(Error::at(fallback.span(), "a fallback needs a table to be offered in").help(
+                "add [fallbacks], with the `baseline` extension that fallbacks may always use",
+            ))
+        });
+    };
+    context.require_extension(table.baseline.get_ref(), table.baseline.span())?;
+
+    let mut fallbacks = Fallbacks {
+        baseline: table.baseline.get_ref().clone(),
+        functions: IndexMap::new(),
+        modules: IndexMap::new(),
+        shared: Vec::new(),
+    };
+    for file in table.shared.iter() {
+        fallbacks.shared.push(module(context, file, &mut fallbacks.modules)?);
+    }
+    let homes = functions::homes(extensions);
+    let homes_of =
+        |name: &str| Some(homes.get(name)?.iter().map(|it| (*it).to_owned()).collect::<Vec<_>>());
+    let names = Names::new("function", functions.keys());
+    for (pattern, fallback) in written {
+        for name in names.matching(pattern)? {
+            let signature = &functions[name].signature;
+            let Some(homes) = homes_of(name).filter(|_| !signature.variadic) else {
+                let message =
+                    format!("`{name}` is variadic or in no extension, so it can't have a fallback");
+                return Err(Error::at(pattern.span(), message));
+            };
+            let emulation = emulation(context, name, &homes[0], fallback, &mut fallbacks.modules)?;
+            fallbacks
+                .functions
+                .insert(name.to_owned(), Fallback { homes, emulation: Some(emulation) });
+        }
+    }
+    for (name, _) in
+        functions.iter().filter(|(_, it)| !it.aliases.is_empty() && !it.signature.variadic)
+    {
+        if let Some(homes) = homes_of(name) {
+            fallbacks.functions.entry(name.clone()).or_insert(Fallback { homes, emulation: None });
+        }
+    }
+    Ok(Some(fallbacks))
+}
+
+fn emulation(
+    context: &Context<'_>,
+    name: &str,
+    home: &str,
+    written: &Spanned<schema::Fallback>,
+    modules: &mut IndexMap<String, String>,
+) -> Result<Emulation> {
+    let fallback = written.get_ref();
+    let stand_in = match (&fallback.file, &fallback.function) {
+        (Some(_), Some(function)) if !is_identifier(function.get_ref()) => {
+            return Err(Error::at(
+                function.span(),
+                format!("`{function}` is not the name of a Rust function"),
+            ));
+        }
+        (Some(file), function) => {
+            let function = function.as_ref().map_or_else(|| escape(name), ToString::to_string);
+            Some((module(context, file, modules)?, function))
+        }
+        (None, None) if fallback.before_revision.is_some() && fallback.without.is_empty() => None,
+        (None, _) => {
+            return Err(Error::at(
+                written.span(),
+                "the fallback needs the `file` that holds its Rust function",
+            ));
+        }
+    };
+
+    let mut conditions = context.requirement(fallback.needs.as_ref())?;
+    let mut earlier = None;
+    if let Some(revision) = &fallback.before_revision {
+        conditions.insert(0, Condition::EarlierRevision(home.to_owned(), revision.get_ref().0));
+        let signature = earlier.insert(context.facts.functions[name].signature.clone());
+        for parameter in fallback.without.iter() {
+            match types::position(&signature.parameters, parameter.get_ref()) {
+                Some(index) => signature.parameters.remove(index),
+                None => {
+                    return Err(types::unknown_parameter(name, parameter, &signature.parameters));
+                }
+            };
+        }
+    } else if let Some(parameter) = fallback.without.first() {
+        return Err(Error::at(parameter.span(), "`without` describes an earlier revision")
+            .help("add `before_revision`"));
+    }
+    Ok(Emulation {
+        conditions,
+        stand_in,
+        earlier,
+        doc: fallback.doc.clone(),
+        timing: fallback.timing.clone(),
+    })
+}
+
+/// Reads a source file, and returns the name of its module.
+fn module(
+    context: &Context<'_>,
+    file: &Text,
+    modules: &mut IndexMap<String, String>,
+) -> Result<String> {
+    let stem = Path::new(file.get_ref()).file_stem().unwrap_or_default().to_string_lossy();
+    if !is_identifier(&stem) {
+        return Err(Error::at(file.span(), format!("`{stem}` can't be the name of a Rust module")));
+    }
+    let (name, source) = (escape(&stem), context.description.read(file)?);
+    if *modules.entry(name.clone()).or_insert_with(|| source.clone()) != source {
+        return Err(Error::at(
+            file.span(),
+            format!("two fallback files are both the module `{name}`"),
+        ));
+    }
+    Ok(name)
+}

@@ -1,0 +1,125 @@
+//! Applying a description's `[functions]`.
+
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+
+use super::Context;
+use super::patterns::Names;
+use crate::describe::schema::{self, Text};
+use crate::error::{Error, Result};
+use crate::facts;
+use crate::model::{Alias, Condition, Extension, Function};
+use crate::render::Spelling;
+
+pub fn annotate(context: &Context<'_>) -> Result<IndexMap<String, Function>> {
+    let declared = &context.facts.functions;
+    let names = Names::new("function", declared.keys());
+    let mut functions: IndexMap<_, _> =
+        declared.iter().map(|(name, it)| (name.clone(), bare(name, it))).collect();
+    for (pattern, annotation) in &context.api.functions {
+        for name in names.matching(pattern)? {
+            let function = &mut functions[name];
+            apply(context, function, annotation)?;
+            for alias in annotation.aliases.iter() {
+                check_alias(context, name, names.exactly(alias)?, alias)?;
+                function.aliases.push(Alias { function: alias.get_ref().clone(), extension: None });
+            }
+        }
+    }
+    Ok(functions)
+}
+
+fn bare(name: &str, declared: &facts::Function) -> Function {
+    let since = declared.since.map(|since| since.0);
+    // A versioned look-up carries its version with it.
+    let checked = since.filter(|_| !matches!(declared.lookup, facts::Lookup::Versioned { .. }));
+    Function {
+        signature: declared.signature.clone(),
+        symbol: declared.export.clone().unwrap_or_else(|| name.to_owned()),
+        lookup: declared.lookup.clone(),
+        doc: None,
+        deprecated: None,
+        deprecated_after: declared.deprecated_after.map(|version| version.0),
+        since,
+        conditions: checked.map(Condition::Since).into_iter().collect(),
+        aliases: Vec::new(),
+    }
+}
+
+fn apply(
+    context: &Context<'_>,
+    function: &mut Function,
+    annotation: &schema::Function,
+) -> Result<()> {
+    if let Some(since) = context.version(annotation.since.as_ref())? {
+        function.since = Some(since);
+        function.conditions.retain(|condition| !matches!(condition, Condition::Since(_)));
+        function.conditions.insert(0, Condition::Since(since));
+    }
+    function
+        .conditions
+        .extend(context.version(annotation.removed_in.as_ref())?.map(Condition::Before));
+    function.conditions.extend(context.requirement(annotation.requires.as_ref())?);
+    function.doc = annotation.doc.clone().or(function.doc.take());
+    function.deprecated = annotation.deprecated.clone().or(function.deprecated.take());
+    if let Some(lookup) = &annotation.lookup {
+        function.lookup = lookup.clone();
+    }
+    Ok(())
+}
+
+fn check_alias(context: &Context<'_>, name: &str, alias: &str, written: &Text) -> Result<()> {
+    if name == alias {
+        return Err(Error::at(written.span(), format!("`{name}` can't be its own alias")));
+    }
+    let facts = context.facts;
+    let [own, other] = [name, alias].map(|it| &facts.functions[it].signature);
+    if facts.types.signatures_agree(own, other) {
+        return Ok(());
+    }
+    let spelling = Spelling::new(context.api.abi);
+    let help = format!(
+        "`{name}` is {}\n`{alias}` is {}\ndeclare a `fallback` that adapts one to the other",
+        spelling.pointer(own),
+        spelling.pointer(other),
+    );
+    Err(Error::at(
+        written.span(),
+        format!("the alias `{alias}` has another signature than `{name}`"),
+    )
+    .help(help))
+}
+
+/// The extensions that hold each function.
+pub fn homes(extensions: &IndexMap<String, Extension>) -> HashMap<&str, Vec<&str>> {
+    let mut homes = HashMap::<_, Vec<_>>::new();
+    for (name, extension) in extensions {
+        for member in &extension.members {
+            homes.entry(member.function.as_str()).or_default().push(name.as_str());
+        }
+    }
+    homes
+}
+
+/// An alias counts only with its own extension, unless that is also the function's.
+pub fn link_aliases(
+    functions: &mut IndexMap<String, Function>,
+    extensions: &IndexMap<String, Extension>,
+) {
+    let homes = homes(extensions);
+    let homes_of = |function: &str| homes.get(function).map_or(&[][..], Vec::as_slice);
+    for (name, function) in functions {
+        let link = |alias: &Alias| {
+            let theirs = homes_of(&alias.function);
+            if theirs.is_empty() || theirs.iter().any(|home| homes_of(name).contains(home)) {
+                return vec![alias.clone()];
+            }
+            theirs
+                .iter()
+                .map(|home| Alias { extension: Some((*home).to_owned()), ..alias.clone() })
+                .collect()
+        };
+        function.aliases = function.aliases.iter().flat_map(link).collect();
+    }
+}

@@ -1,0 +1,130 @@
+//! Which functions each extension holds, and which of them are optional.
+
+use std::collections::{HashMap, HashSet};
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::Context;
+use super::extensions::Draft;
+use super::patterns::{Names, is_pattern};
+use crate::error::{Error, Result};
+use crate::model::{Condition, Function, Member};
+
+pub struct Members<'a> {
+    names: Names<'a>,
+    by_extension: HashMap<String, IndexSet<&'a str>>,
+}
+
+impl<'a> Members<'a> {
+    pub fn assign<'d>(
+        context: &Context<'a>,
+        drafts: impl Iterator<Item = &'d Draft<'d>> + Clone,
+        warnings: &mut Vec<Error>,
+    ) -> Result<Self> {
+        let facts = context.facts;
+        let names = Names::new("function", facts.functions.keys().chain(facts.unbindable.keys()));
+        let mut groups = IndexMap::<&String, Vec<&str>>::new();
+        for (name, function) in &facts.functions {
+            if let Some(group) = &function.group {
+                groups.entry(group).or_default().push(name);
+            }
+        }
+        let group_names = Names::new("group", groups.keys().copied());
+
+        let mut by_extension = HashMap::new();
+        for Draft { name, imported, written } in drafts.clone() {
+            let mut members = IndexSet::new();
+            for function in &imported.functions {
+                members.insert(names.exactly(&toml::Spanned::new(name.span(), function.clone()))?);
+            }
+            for group in group_names.matching_any(&written.groups)? {
+                members.extend(&groups[&group.to_owned()]);
+            }
+            let excluded: HashSet<_> = names.matching_any(&written.exclude)?.into_iter().collect();
+            // Naming a function as optional is enough to add it.
+            let optional = written.optional.keys().filter(|it| !is_pattern(it.get_ref()));
+            for pattern in written.functions.iter().chain(optional) {
+                for function in
+                    names.matching(pattern)?.into_iter().filter(|it| !excluded.contains(it))
+                {
+                    let Some(why) = facts.unbindable.get(function) else {
+                        members.insert(function);
+                        continue;
+                    };
+                    let error =
+                        Error::at(pattern.span(), format!("`{function}` can't be bound: {why}"));
+                    if !is_pattern(pattern.get_ref()) {
+                        return Err(error);
+                    }
+                    warnings
+                        .push(error.help("it is left out; `exclude` it to say so").into_warning());
+                }
+            }
+            members.retain(|function| !excluded.contains(function));
+            by_extension.insert(name.get_ref().clone(), members);
+        }
+
+        let taken: HashSet<&str> = by_extension.values().flatten().copied().collect();
+        for Draft { name, written, .. } in drafts.filter(|draft| draft.written.rest) {
+            let excluded = names.matching_any(&written.exclude)?;
+            let rest = facts.functions.keys().map(String::as_str);
+            let rest =
+                rest.filter(|function| !taken.contains(function) && !excluded.contains(function));
+            by_extension.entry(name.get_ref().clone()).or_default().extend(rest);
+        }
+        Ok(Self { names, by_extension })
+    }
+
+    pub fn of(
+        &self,
+        draft: &Draft<'_>,
+        conditions: &[Condition],
+        functions: &IndexMap<String, Function>,
+    ) -> Result<Vec<Member>> {
+        let names = &self.by_extension[draft.name.get_ref()];
+        let mut reasons = HashMap::new();
+        for function in &draft.imported.added_later {
+            reasons.insert(function.as_str(), "a later revision added it");
+        }
+        for (pattern, reason) in &draft.written.optional {
+            if reason.get_ref().trim().is_empty() {
+                return Err(Error::at(reason.span(), "an optional function needs its reason")
+                    .help("say when it is absent, such as \"added in 1.2.9\""));
+            }
+            reasons.extend(
+                self.names.matching(pattern)?.into_iter().map(|it| (it, reason.get_ref().as_str())),
+            );
+        }
+
+        let member = |name: &&str| {
+            let written = reasons.get(name).map(|reason| (*reason).to_owned());
+            let optional = written.or_else(|| implied_reason(&functions[*name], conditions));
+            Member { function: (*name).to_owned(), optional }
+        };
+        let mut members: Vec<_> = names.iter().map(member).collect();
+        members
+            .sort_by_key(|it| it.optional.is_some() || functions[&it.function].signature.variadic);
+        Ok(members)
+    }
+}
+
+/// A function that asks for more than its extension does can be absent from it.
+fn implied_reason(function: &Function, extension: &[Condition]) -> Option<String> {
+    let is_covered =
+        |version| extension.iter().any(|it| matches!(it, Condition::Since(own) if *own >= version));
+    let mut reasons = Vec::new();
+    // An alias stands in on the versions before it.
+    if let Some(since) = function.since.filter(|&it| !is_covered(it) && function.aliases.is_empty())
+    {
+        reasons.push(format!("added in version {since}"));
+    }
+    for condition in function.conditions.iter().filter(|it| !extension.contains(it)) {
+        match condition {
+            Condition::Since(version)
+                if Some(*version) == function.since || is_covered(*version) => {}
+            Condition::Before(version) => reasons.push(format!("removed in version {version}")),
+            other => reasons.push(format!("needs {}", crate::render::describe(other))),
+        }
+    }
+    (!reasons.is_empty()).then(|| reasons.join("; "))
+}
