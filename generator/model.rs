@@ -5,7 +5,7 @@ use capgen_capabilities::__private::VersionForm;
 use capgen_capabilities::Version;
 use indexmap::IndexMap;
 
-use crate::describe::schema::{Abi, Backend, Scope};
+use crate::describe::schema::{Abi, Backend, Scope, Toolkit};
 use crate::facts::{Constant, Lookup, Signature, Types};
 
 #[derive(Clone, Debug)]
@@ -37,6 +37,7 @@ pub struct Search {
     pub folders: Vec<String>,
     pub subfolders: Vec<String>,
     pub driver: bool,
+    pub toolkit: Option<Toolkit>,
 }
 
 #[derive(Clone, Debug)]
@@ -136,6 +137,7 @@ impl Backend {
     pub fn scopes(self) -> &'static [Scope] {
         match self {
             Self::Plain => &[Scope::Library],
+            Self::Cuda => &[Scope::Library, Scope::Device],
             Self::OpenCl => &[Scope::Platform, Scope::Device],
         }
     }

@@ -27,6 +27,8 @@ pub enum Fault {
         /// The most that is accepted.
         limit: u64,
     },
+    /// The driver lacks this function, which discovery needs.
+    MissingSymbol(&'static str),
     /// The driver works and has no device.
     NoDevice,
     /// The library does not fit the kernel's driver or the hardware.
@@ -49,6 +51,7 @@ impl Fault {
         match self {
             Self::Call { .. } => "call",
             Self::Limit { .. } => "limit",
+            Self::MissingSymbol(_) => "missing-symbol",
             Self::NoDevice => "no-device",
             Self::Mismatch { .. } => "mismatch",
             Self::Forked => "forked",
@@ -67,6 +70,7 @@ impl fmt::Display for Fault {
             Self::Limit { function, reported, limit } => {
                 write!(f, "{function} reported {reported}, above the limit of {limit}")
             }
+            Self::MissingSymbol(symbol) => write!(f, "the driver does not export {symbol}"),
             Self::NoDevice => f.write_str("the driver found no device"),
             Self::Mismatch { path, code } => {
                 f.write_str("driver mismatch: ")?;

@@ -43,6 +43,8 @@ pub use version::{ParseVersionError, Version};
 #[doc(hidden)]
 pub mod __private {
     pub use crate::Scope;
+    #[cfg(feature = "cuda")]
+    pub use crate::backend::cuda;
     #[cfg(feature = "opencl")]
     pub use crate::backend::opencl;
     #[cfg(feature = "plain")]
@@ -50,6 +52,8 @@ pub mod __private {
     pub use crate::bit_fields::{read_bits, write_bits};
     pub use crate::catalog::*;
     pub use crate::library::Library;
+    #[cfg(feature = "toolkits")]
+    pub use crate::load::cuda_toolkits;
     pub use crate::load::{Environment, Os, places};
     pub use crate::macros::{Wrapper, fmt_enum, fmt_flags};
     pub use crate::mask::nearest;

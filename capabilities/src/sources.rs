@@ -6,6 +6,7 @@ macro_rules! sources {
 
 /// Every file below `src`, by path.
 pub const SOURCES: &[(&str, &str)] = sources![
+    "backend/cuda.rs",
     "backend/mod.rs",
     "backend/opencl/calls.rs",
     "backend/opencl/mod.rs",
@@ -23,6 +24,7 @@ pub const SOURCES: &[(&str, &str)] = sources![
     "load/mod.rs",
     "load/search.rs",
     "load/symbols.rs",
+    "load/toolkit.rs",
     "macros/fallbacks.rs",
     "macros/mod.rs",
     "macros/tables.rs",

@@ -6,7 +6,7 @@ use std::ffi::{CStr, CString};
 
 use capgen_capabilities::__private as rt;
 
-use crate::describe::schema::{Abi, Backend};
+use crate::describe::schema::{Abi, Backend, Toolkit};
 use crate::facts::Lookup;
 use crate::model::{Condition, Function, Member, Model};
 
@@ -32,6 +32,7 @@ fn api(model: &Model) -> rt::Api {
         name: text(&model.name),
         backend: match model.backend {
             Backend::Plain => rt::plain::BACKEND,
+            Backend::Cuda => rt::cuda::BACKEND,
             Backend::OpenCl => rt::opencl::BACKEND,
         },
         search: rt::Search {
@@ -41,7 +42,7 @@ fn api(model: &Model) -> rt::Api {
             folders: texts(&search.folders),
             subfolders: texts(&search.subfolders),
             driver: search.driver,
-            toolkits: None,
+            toolkits: search.toolkit.map(|Toolkit::Cuda| rt::cuda_toolkits as _),
         },
         version_query: model.version_query.as_ref().map(|query| rt::VersionQuery {
             symbol: symbol(&query.symbol),

@@ -18,4 +18,24 @@ macro_rules! built_in {
     };
 }
 
-pub static BUILT_IN: &[BuiltIn] = &[built_in!("opencl": "imported/facts.json")];
+pub static BUILT_IN: &[BuiltIn] = &[
+    built_in!("opencl":
+        "imported/facts.json",
+        "fallbacks/command_buffer.rs",
+        "fallbacks/fill.rs",
+        "fallbacks/image.rs",
+        "fallbacks/memory.rs",
+        "fallbacks/queue.rs",
+        "fallbacks/sampler.rs",
+        "fallbacks/support.rs",
+        "fallbacks/sync.rs"
+    ),
+    built_in!("cuda":
+        "imported/facts.json",
+        "fallbacks/allocation.rs",
+        "fallbacks/batch.rs",
+        "fallbacks/core_calls.rs"
+    ),
+    built_in!("nvrtc": "imported/facts.json"),
+    built_in!("nvvm": "imported/facts.json"),
+];

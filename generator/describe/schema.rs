@@ -35,6 +35,8 @@ pub struct Api {
     pub include_paths: List,
     #[serde(default)]
     pub defines: Defines,
+    #[serde(default)]
+    pub import_internal: List,
     pub imported: Option<Text>,
 
     pub libraries: Spanned<Libraries>,
@@ -62,6 +64,7 @@ pub enum Backend {
     #[default]
     Plain,
     OpenCl,
+    Cuda,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
@@ -78,6 +81,7 @@ pub enum Importer {
     #[default]
     Headers,
     OpenclRegistry,
+    CudaTypedefs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
@@ -102,6 +106,13 @@ pub struct Search {
     pub folders: List,
     pub subfolders: List,
     pub driver: bool,
+    pub toolkit: Option<Toolkit>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Toolkit {
+    Cuda,
 }
 
 #[derive(Clone, Debug, Deserialize)]

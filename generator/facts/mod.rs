@@ -5,6 +5,8 @@ mod file;
 mod merge;
 mod types;
 
+use std::collections::HashSet;
+
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +28,19 @@ pub struct Facts {
 }
 
 impl Facts {
+    /// Drops every type that is not wanted for itself or needed by something that stays.
+    pub fn keep_types(&mut self, is_wanted: impl Fn(&str) -> bool) {
+        let mut roots: Vec<_> =
+            self.types.0.keys().map(String::as_str).filter(|name| is_wanted(name)).collect();
+        let signatures = self.functions.values().flat_map(|function| function.signature.types());
+        for ty in signatures.chain(self.constants.values().map(|constant| &constant.ty)) {
+            ty.mentions(&mut roots);
+        }
+        let needed: HashSet<String> =
+            self.types.closure(roots).into_iter().map(str::to_owned).collect();
+        self.types.0.retain(|name, _| needed.contains(name));
+    }
+
     /// Replaces every use of a type for whose name `new` has another.
     pub fn substitute(&mut self, new: &impl Fn(&str) -> Option<Type>) {
         let signatures =

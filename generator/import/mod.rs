@@ -1,5 +1,7 @@
 //! The importers, each of which turns one kind of source into [`Facts`].
 
+#[cfg(feature = "cli")]
+mod cuda;
 pub mod header;
 #[cfg(feature = "cli")]
 mod registry;
@@ -52,6 +54,9 @@ pub fn run(description: &Description, from: &[PathBuf]) -> Result<Facts> {
     };
     match description.api.importer {
         Importer::Headers => Ok(headers.import()?.facts),
+        Importer::CudaTypedefs => {
+            cuda::import(&headers, &description.api.import_internal.strings())
+        }
         Importer::OpenclRegistry => registry::import(one_file("the registry, cl.xml")?),
     }
 }

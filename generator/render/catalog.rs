@@ -40,6 +40,7 @@ pub fn api(model: &Model) -> Json {
         "folders": strings(&search.folders),
         "subfolders": strings(&search.subfolders),
         "driver": search.driver,
+        "toolkit": search.toolkit,
         "version_query": query,
         "extension_count": model.extensions.len(),
         "names": name_lines(model),

@@ -171,6 +171,7 @@ impl Renderer<'_> {
             "name": model.crate_name,
             "description": quoted(&format!("Bindings that load {} at run time", model.title)),
             "license": model.license.as_deref().map(quoted),
+            "needs_toolkits": model.search.toolkit.is_some(),
             "runtime": keys.collect::<Vec<_>>(),
         });
         self.file("Cargo.toml".to_owned(), "Cargo.toml", manifest)?;

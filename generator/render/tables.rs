@@ -167,7 +167,12 @@ pub fn fallbacks(fallbacks: &Fallbacks, model: &Model) -> Json {
 }
 
 fn notes(emulation: &Emulation) -> Vec<String> {
-    let doc = emulation.doc.as_deref().unwrap_or("see its source.");
+    let usual = if emulation.stand_in.is_some() {
+        "an emulation."
+    } else {
+        "an earlier revision's function."
+    };
+    let doc = emulation.doc.as_deref().unwrap_or(usual);
     let mut notes = vec![format!("Fallback: {doc} {}", docs::needs(&emulation.conditions))];
     notes.extend(
         emulation.timing.iter().map(|timing| format!("The fallback changes timing: {timing}.")),

@@ -133,7 +133,7 @@ fn conditions(context: &Context<'_>, draft: &Draft<'_>, scope: Scope) -> Result<
         conditions.push(Condition::Revision { name: name.get_ref().clone(), min, known });
     }
     if let Some(capability) = &written.compute_capability {
-        if scope != Scope::Device || backend.scopes()[0] != Scope::Library {
+        if scope != Scope::Device || backend != Backend::Cuda {
             return Err(Error::at(
                 capability.span(),
                 "only a CUDA device has a compute capability",

@@ -38,6 +38,7 @@ pub fn search(context: &Context<'_>) -> Result<Search> {
         folders: each(&api.search.folders, true)?,
         subfolders: api.search.subfolders.strings(),
         driver: api.search.driver,
+        toolkit: api.search.toolkit,
     })
 }
 

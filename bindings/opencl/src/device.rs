@@ -32,6 +32,14 @@ impl Device {
     }
 }
 
+impl Device {
+    /// The opt-in table that emulates newer functions where the driver lacks them.
+    #[inline]
+    pub fn with_fallbacks(&self) -> Result<super::Fallbacks<'_>, Unsupported> {
+        super::Fallbacks::new(self)
+    }
+}
+
 /// Each extension is judged when it is first asked about, and the verdict is kept.
 impl Device {
     /// Whether `CL_VERSION_1_0` is supported.

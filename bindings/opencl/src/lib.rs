@@ -9,6 +9,9 @@
 
 mod catalog;
 mod device;
+#[allow(dead_code, deprecated, non_snake_case)]
+#[allow(clippy::too_many_arguments, clippy::type_complexity)]
+mod fallbacks;
 mod library;
 mod platform;
 #[allow(non_camel_case_types, non_snake_case)]
@@ -28,6 +31,7 @@ capgen_capabilities::__private::with_serde! {
 }
 
 pub use self::device::Device;
+pub use self::fallbacks::Fallbacks;
 pub use self::library::{Library, from_raw, load, load_from, load_with, load_with_options};
 pub use self::platform::Platform;
 pub use self::types::*;

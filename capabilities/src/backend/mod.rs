@@ -1,5 +1,7 @@
 //! One back end for each way of discovering what a library supports.
 
+#[cfg(feature = "cuda")]
+pub mod cuda;
 #[cfg(feature = "opencl")]
 pub mod opencl;
 #[cfg(feature = "plain")]

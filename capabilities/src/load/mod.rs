@@ -5,6 +5,8 @@ mod error;
 mod inspect;
 mod search;
 mod symbols;
+#[cfg(feature = "toolkits")]
+mod toolkit;
 
 use std::ffi::{CStr, c_void};
 use std::fmt;
@@ -17,6 +19,8 @@ pub use self::error::{Attempt, LoadError, Problem};
 use self::search::Place;
 pub use self::search::{ListRoots, places};
 pub(crate) use self::symbols::Symbols;
+#[cfg(feature = "toolkits")]
+pub use self::toolkit::cuda_toolkits;
 use crate::Options;
 use crate::backend::{Attach, Witness};
 use crate::catalog::Api;

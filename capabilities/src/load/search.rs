@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::{Environment, Os, Problem};
+use crate::backend::Attach;
 use crate::catalog::Api;
 
 /// Where libraries sit below any installation's root.
@@ -105,18 +106,25 @@ pub(super) fn search_folder(
     ControlFlow::Continue(())
 }
 
+/// The loader would stop at the first bad file or stub on its path, so the search walks that itself.
+pub(super) fn loader_path(api: &Api, environment: &Environment) -> Vec<PathBuf> {
+    match environment.os {
+        Os::Linux => environment.paths("LD_LIBRARY_PATH"),
+        Os::MacOs => environment.paths("DYLD_LIBRARY_PATH"),
+        Os::Windows if api.search.driver => Vec::new(),
+        Os::Windows => environment.paths("PATH").into_iter().filter(|it| it.has_root()).collect(),
+    }
+}
+
 pub(super) fn search_system(
     api: &Api,
     environment: &Environment,
     visit: Visit<'_>,
 ) -> ControlFlow<()> {
-    // The loader would stop at the first bad file or stub on its path, so we walk that ourselves.
-    let loader_path = match environment.os {
-        Os::Linux => environment.paths("LD_LIBRARY_PATH"),
-        Os::MacOs => environment.paths("DYLD_LIBRARY_PATH"),
-        Os::Windows if api.search.driver => Vec::new(),
-        Os::Windows => environment.paths("PATH").into_iter().filter(|it| it.has_root()).collect(),
-    };
+    if matches!(api.backend.0, Attach::File(_)) {
+        return ControlFlow::Continue(());
+    }
+    let loader_path = loader_path(api, environment);
     for name in file_names(api, environment.os) {
         if !name.contains('/') {
             loader_path.iter().try_for_each(|folder| visit(Place::File(&folder.join(name))))?;

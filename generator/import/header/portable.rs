@@ -59,7 +59,7 @@ pub fn tidy(facts: &mut Facts, origins: &Origins, headers: &Headers) {
     }
     mark_unportable_layouts(&mut facts.types);
     drop_unbindable(facts);
-    keep_only_needed(facts, &own);
+    facts.keep_types(|name| own.contains(name));
 }
 
 fn is_system_file(file: &Path, headers: &Headers) -> bool {
@@ -153,15 +153,4 @@ fn drop_unbindable(facts: &mut Facts) {
         !unbindable
     });
     facts.substitute(&|name| (name == UNBINDABLE).then(|| Type::named("c_void")));
-}
-
-fn keep_only_needed(facts: &mut Facts, own: &HashSet<String>) {
-    let mut roots: Vec<&str> = own.iter().map(String::as_str).collect();
-    let signatures = facts.functions.values().flat_map(|function| function.signature.types());
-    for ty in signatures.chain(facts.constants.values().map(|constant| &constant.ty)) {
-        ty.mentions(&mut roots);
-    }
-    let needed: HashSet<String> =
-        facts.types.closure(roots).into_iter().map(str::to_owned).collect();
-    facts.types.0.retain(|name, _| needed.contains(name));
 }

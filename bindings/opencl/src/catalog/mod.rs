@@ -352,5 +352,245 @@ pub static CATALOG: Catalog = Catalog {
 };
 
 #[rustfmt::skip]
-pub static FALLBACKS: [Fallback; 0] = [
+pub static FALLBACKS: [Fallback; 28] = [
+    Fallback {
+        name: "clCreateCommandQueueWithProperties",
+        homes: &[&CL_VERSION_2_0],
+        emulation: Some(Emulation {
+            conditions: &[],
+            adapts: false,
+            timing: None,
+        }),
+    },
+    Fallback {
+        name: "clCreateSamplerWithProperties",
+        homes: &[&CL_VERSION_2_0],
+        emulation: Some(Emulation {
+            conditions: &[],
+            adapts: false,
+            timing: None,
+        }),
+    },
+    Fallback {
+        name: "clCreateBufferWithProperties",
+        homes: &[&CL_VERSION_3_0],
+        emulation: Some(Emulation {
+            conditions: &[],
+            adapts: false,
+            timing: None,
+        }),
+    },
+    Fallback {
+        name: "clCreateImageWithProperties",
+        homes: &[&CL_VERSION_3_0],
+        emulation: Some(Emulation {
+            conditions: &[],
+            adapts: false,
+            timing: None,
+        }),
+    },
+    Fallback {
+        name: "clCreateImage",
+        homes: &[&CL_VERSION_1_2],
+        emulation: Some(Emulation {
+            conditions: &[],
+            adapts: false,
+            timing: None,
+        }),
+    },
+    Fallback {
+        name: "clEnqueueFillBuffer",
+        homes: &[&CL_VERSION_1_2],
+        emulation: Some(Emulation {
+            conditions: &[],
+            adapts: false,
+            timing: Some("it blocks until the buffer is filled"),
+        }),
+    },
+    Fallback {
+        name: "clEnqueueMarkerWithWaitList",
+        homes: &[&CL_VERSION_1_2],
+        emulation: Some(Emulation {
+            conditions: &[],
+            adapts: false,
+            timing: Some("with a wait list, it blocks until those events are complete"),
+        }),
+    },
+    Fallback {
+        name: "clEnqueueBarrierWithWaitList",
+        homes: &[&CL_VERSION_1_2],
+        emulation: Some(Emulation {
+            conditions: &[],
+            adapts: false,
+            timing: Some("with a wait list, it blocks until those events are complete"),
+        }),
+    },
+    Fallback {
+        name: "clCommandBarrierWithWaitListKHR",
+        homes: &[&CL_KHR_COMMAND_BUFFER],
+        emulation: Some(Emulation {
+            conditions: &[Condition::EarlierRevision(&CL_KHR_COMMAND_BUFFER, Version::of([0, 9, 5]))],
+            adapts: true,
+            timing: None,
+        }),
+    },
+    Fallback {
+        name: "clCommandCopyBufferKHR",
+        homes: &[&CL_KHR_COMMAND_BUFFER],
+        emulation: Some(Emulation {
+            conditions: &[Condition::EarlierRevision(&CL_KHR_COMMAND_BUFFER, Version::of([0, 9, 5]))],
+            adapts: true,
+            timing: None,
+        }),
+    },
+    Fallback {
+        name: "clCommandCopyBufferRectKHR",
+        homes: &[&CL_KHR_COMMAND_BUFFER],
+        emulation: Some(Emulation {
+            conditions: &[Condition::EarlierRevision(&CL_KHR_COMMAND_BUFFER, Version::of([0, 9, 5]))],
+            adapts: true,
+            timing: None,
+        }),
+    },
+    Fallback {
+        name: "clCommandCopyBufferToImageKHR",
+        homes: &[&CL_KHR_COMMAND_BUFFER],
+        emulation: Some(Emulation {
+            conditions: &[Condition::EarlierRevision(&CL_KHR_COMMAND_BUFFER, Version::of([0, 9, 5]))],
+            adapts: true,
+            timing: None,
+        }),
+    },
+    Fallback {
+        name: "clCommandCopyImageKHR",
+        homes: &[&CL_KHR_COMMAND_BUFFER],
+        emulation: Some(Emulation {
+            conditions: &[Condition::EarlierRevision(&CL_KHR_COMMAND_BUFFER, Version::of([0, 9, 5]))],
+            adapts: true,
+            timing: None,
+        }),
+    },
+    Fallback {
+        name: "clCommandCopyImageToBufferKHR",
+        homes: &[&CL_KHR_COMMAND_BUFFER],
+        emulation: Some(Emulation {
+            conditions: &[Condition::EarlierRevision(&CL_KHR_COMMAND_BUFFER, Version::of([0, 9, 5]))],
+            adapts: true,
+            timing: None,
+        }),
+    },
+    Fallback {
+        name: "clCommandFillBufferKHR",
+        homes: &[&CL_KHR_COMMAND_BUFFER],
+        emulation: Some(Emulation {
+            conditions: &[Condition::EarlierRevision(&CL_KHR_COMMAND_BUFFER, Version::of([0, 9, 5]))],
+            adapts: true,
+            timing: None,
+        }),
+    },
+    Fallback {
+        name: "clCommandFillImageKHR",
+        homes: &[&CL_KHR_COMMAND_BUFFER],
+        emulation: Some(Emulation {
+            conditions: &[Condition::EarlierRevision(&CL_KHR_COMMAND_BUFFER, Version::of([0, 9, 5]))],
+            adapts: true,
+            timing: None,
+        }),
+    },
+    Fallback {
+        name: "clCommandSVMMemcpyKHR",
+        homes: &[&CL_KHR_COMMAND_BUFFER],
+        emulation: Some(Emulation {
+            conditions: &[Condition::EarlierRevision(&CL_KHR_COMMAND_BUFFER, Version::of([0, 9, 5]))],
+            adapts: true,
+            timing: None,
+        }),
+    },
+    Fallback {
+        name: "clCommandSVMMemFillKHR",
+        homes: &[&CL_KHR_COMMAND_BUFFER],
+        emulation: Some(Emulation {
+            conditions: &[Condition::EarlierRevision(&CL_KHR_COMMAND_BUFFER, Version::of([0, 9, 5]))],
+            adapts: true,
+            timing: None,
+        }),
+    },
+    Fallback {
+        name: "clCreateCommandBufferKHR",
+        homes: &[&CL_KHR_COMMAND_BUFFER],
+        emulation: Some(Emulation {
+            conditions: &[Condition::EarlierRevision(&CL_KHR_COMMAND_BUFFER, Version::of([0, 9, 5]))],
+            adapts: true,
+            timing: None,
+        }),
+    },
+    Fallback {
+        name: "clFinalizeCommandBufferKHR",
+        homes: &[&CL_KHR_COMMAND_BUFFER],
+        emulation: Some(Emulation {
+            conditions: &[Condition::EarlierRevision(&CL_KHR_COMMAND_BUFFER, Version::of([0, 9, 5]))],
+            adapts: true,
+            timing: None,
+        }),
+    },
+    Fallback {
+        name: "clRetainCommandBufferKHR",
+        homes: &[&CL_KHR_COMMAND_BUFFER],
+        emulation: Some(Emulation {
+            conditions: &[Condition::EarlierRevision(&CL_KHR_COMMAND_BUFFER, Version::of([0, 9, 5]))],
+            adapts: true,
+            timing: None,
+        }),
+    },
+    Fallback {
+        name: "clReleaseCommandBufferKHR",
+        homes: &[&CL_KHR_COMMAND_BUFFER],
+        emulation: Some(Emulation {
+            conditions: &[Condition::EarlierRevision(&CL_KHR_COMMAND_BUFFER, Version::of([0, 9, 5]))],
+            adapts: true,
+            timing: None,
+        }),
+    },
+    Fallback {
+        name: "clEnqueueCommandBufferKHR",
+        homes: &[&CL_KHR_COMMAND_BUFFER],
+        emulation: Some(Emulation {
+            conditions: &[Condition::EarlierRevision(&CL_KHR_COMMAND_BUFFER, Version::of([0, 9, 5]))],
+            adapts: true,
+            timing: None,
+        }),
+    },
+    Fallback {
+        name: "clGetCommandBufferInfoKHR",
+        homes: &[&CL_KHR_COMMAND_BUFFER],
+        emulation: Some(Emulation {
+            conditions: &[Condition::EarlierRevision(&CL_KHR_COMMAND_BUFFER, Version::of([0, 9, 5]))],
+            adapts: true,
+            timing: None,
+        }),
+    },
+    Fallback {
+        name: "clCommandNDRangeKernelKHR",
+        homes: &[&CL_KHR_COMMAND_BUFFER],
+        emulation: Some(Emulation {
+            conditions: &[Condition::EarlierRevision(&CL_KHR_COMMAND_BUFFER, Version::of([0, 9, 5]))],
+            adapts: true,
+            timing: None,
+        }),
+    },
+    Fallback {
+        name: "clCreateProgramWithIL",
+        homes: &[&IL_PROGRAMS],
+        emulation: None,
+    },
+    Fallback {
+        name: "clGetKernelSubGroupInfo",
+        homes: &[&SUB_GROUPS],
+        emulation: None,
+    },
+    Fallback {
+        name: "clGetKernelSuggestedLocalWorkSize",
+        homes: &[&CL_VERSION_3_1],
+        emulation: None,
+    },
 ];

@@ -1,0 +1,63 @@
+use super::*;
+
+pub unsafe fn cuCtxCreate_v4(
+    cuda: &Fallbacks<'_>,
+    context: *mut CUcontext,
+    parameters: *mut CUctxCreateParams,
+    flags: CUctx_flags,
+    device: CUdevice,
+) -> CUresult {
+    // SAFETY: the caller keeps the native function's rules, which imply those of each call here.
+    unsafe {
+        let parameters = parameters.as_ref().copied().unwrap_or_default();
+        let (affinity, count) = (
+            parameters.execAffinityParams,
+            parameters.numExecAffinityParams,
+        );
+        match cuda.cuCtxCreate_v3() {
+            _ if !parameters.cigParams.is_null() => CUDA_ERROR_NOT_SUPPORTED,
+            _ if count == 0 => cuda.cuCtxCreate_v2(context, flags, device),
+            Some(create) => create(context, affinity, count, flags, device),
+            None => CUDA_ERROR_NOT_SUPPORTED,
+        }
+    }
+}
+
+pub unsafe fn cuEventElapsedTime_v2(
+    cuda: &Fallbacks<'_>,
+    milliseconds: *mut f32,
+    start: CUevent,
+    end: CUevent,
+) -> CUresult {
+    // SAFETY: the two functions have the same rules.
+    unsafe { cuda.cuEventElapsedTime(milliseconds, start, end) }
+}
+
+pub unsafe fn cuLaunchKernelEx(
+    cuda: &Fallbacks<'_>,
+    config: *const CUlaunchConfig,
+    function: CUfunction,
+    parameters: *mut *mut c_void,
+    extra: *mut *mut c_void,
+) -> CUresult {
+    // SAFETY: the caller keeps the native function's rules, which imply those of the call here.
+    unsafe {
+        match config.as_ref() {
+            None => CUDA_ERROR_INVALID_VALUE,
+            Some(config) if config.numAttrs != 0 => CUDA_ERROR_NOT_SUPPORTED,
+            Some(config) => cuda.cuLaunchKernel(
+                function,
+                config.gridDimX,
+                config.gridDimY,
+                config.gridDimZ,
+                config.blockDimX,
+                config.blockDimY,
+                config.blockDimZ,
+                config.sharedMemBytes,
+                config.hStream,
+                parameters,
+                extra,
+            ),
+        }
+    }
+}

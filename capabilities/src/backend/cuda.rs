@@ -1,0 +1,251 @@
+//! The CUDA driver's back end. Only listing devices calls `cuInit`.
+
+use std::ffi::{CStr, c_char, c_int, c_uint};
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use super::{Attach, Attached, Backend, VersionReading, Witness};
+use crate::catalog::{Api, Attribute, Function, Lookup, text};
+use crate::load::Symbols;
+use crate::target::Address;
+use crate::{Fault, Options, Problem, Reason, Scope, Version};
+
+pub const BACKEND: Backend = Backend(Attach::Library(attach));
+
+const MAX_DEVICES: c_int = 4096;
+
+const CUDA_ERROR_NOT_INITIALIZED: c_int = 3;
+const CUDA_ERROR_STUB_LIBRARY: c_int = 34;
+const CUDA_ERROR_NO_DEVICE: c_int = 100;
+const CUDA_ERROR_NOT_FOUND: c_int = 500;
+const CUDA_ERROR_SYSTEM_DRIVER_MISMATCH: c_int = 803;
+const CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE: c_int = 804;
+const CU_GET_PROC_ADDRESS_LEGACY_STREAM: u64 = 1;
+const CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM: u64 = 2;
+const CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: u32 = 75;
+const CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: u32 = 76;
+
+type GetNumber = unsafe extern "system" fn(*mut c_int) -> c_int;
+type GetProcAddress = unsafe extern "system" fn(
+    *const c_char,
+    *mut Option<Address>,
+    c_int,
+    u64,
+    *mut c_uint,
+) -> c_int;
+
+/// # Safety
+///
+/// The symbols must be the CUDA driver's.
+unsafe fn attach(symbols: Symbols, _: &'static Api, options: &Options) -> Attached {
+    let mut packed = 0;
+    // SAFETY: these are the functions' signatures, and the call writes one integer.
+    let (status, get_proc_address) = unsafe {
+        let status = symbols.function::<GetNumber>(c"cuDriverGetVersion")?(&mut packed);
+        (status, symbols.function(c"cuGetProcAddress_v2").ok())
+    };
+    let number = match (status, u32::try_from(packed)) {
+        (CUDA_ERROR_STUB_LIBRARY, _) => return Err(Problem::Stub),
+        (0, Ok(packed @ 1..)) => Some(unpack(packed)),
+        _ => {
+            let why = format!("cuDriverGetVersion returned {status} and the version {packed}");
+            return Err(Problem::Unusable(why));
+        }
+    };
+    let driver = Driver {
+        symbols,
+        get_proc_address,
+        version: VersionReading { number, text: String::new() },
+        per_thread: options.per_thread_default_stream,
+        initialised_by: OnceLock::new(),
+    };
+    Ok(Box::new(Cuda { driver: Arc::new(driver), device: None }))
+}
+
+/// CUDA writes 12.9 as 12090.
+fn unpack(version: u32) -> Version {
+    Version::new(version / 1000, version % 1000 / 10)
+}
+
+struct Driver {
+    symbols: Symbols,
+    get_proc_address: Option<GetProcAddress>,
+    version: VersionReading,
+    per_thread: bool,
+    /// The process in which `cuInit` succeeded.
+    initialised_by: OnceLock<u32>,
+}
+
+impl Driver {
+    /// `version` must not be above the driver's: some drivers then return an older signature.
+    #[inline]
+    fn address(&self, export: &CStr, base: &CStr, version: u32, flags: u64) -> Option<Address> {
+        let Some(get) = self.get_proc_address else { return self.symbols.address(export) };
+        let (mut address, mut detail) = (None, 0);
+        // SAFETY: the name is a C string, and the call writes a pointer and an integer.
+        match unsafe { get(base.as_ptr(), &mut address, version as c_int, flags, &mut detail) } {
+            0 => address,
+            CUDA_ERROR_NOT_FOUND => None,
+            _ => self.symbols.address(export),
+        }
+    }
+
+    /// Calls one of the functions that discovery needs.
+    ///
+    /// # Safety
+    ///
+    /// `F` must be its pointer type.
+    unsafe fn call<F: Copy>(
+        &self,
+        name: &'static CStr,
+        call: impl FnOnce(F) -> c_int,
+    ) -> Result<(), Fault> {
+        // SAFETY: the caller's promise.
+        let function =
+            unsafe { self.symbols.function(name) }.map_err(|_| Fault::MissingSymbol(text(name)))?;
+        self.check(name, call(function))
+    }
+
+    fn check(&self, function: &'static CStr, code: c_int) -> Result<(), Fault> {
+        let name = match code {
+            0 => return Ok(()),
+            CUDA_ERROR_NO_DEVICE => return Err(Fault::NoDevice),
+            // It is how the driver answers in the child of a process that has initialised it.
+            CUDA_ERROR_NOT_INITIALIZED if function == c"cuInit" => return Err(Fault::Forked),
+            CUDA_ERROR_SYSTEM_DRIVER_MISMATCH | CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE => {
+                return Err(Fault::Mismatch {
+                    path: self.symbols.path().map(Path::to_owned),
+                    code,
+                });
+            }
+            1 => Some("CUDA_ERROR_INVALID_VALUE"),
+            2 => Some("CUDA_ERROR_OUT_OF_MEMORY"),
+            101 => Some("CUDA_ERROR_INVALID_DEVICE"),
+            304 => Some("CUDA_ERROR_OPERATING_SYSTEM"),
+            802 => Some("CUDA_ERROR_SYSTEM_NOT_READY"),
+            999 => Some("CUDA_ERROR_UNKNOWN"),
+            _ => None,
+        };
+        Err(Fault::Call { function: text(function), code, name })
+    }
+
+    fn devices(&self) -> Result<Vec<c_int>, Fault> {
+        type Init = unsafe extern "system" fn(c_uint) -> c_int;
+        type Get = unsafe extern "system" fn(*mut c_int, c_int) -> c_int;
+
+        // SAFETY: it has this signature, and no flag is defined.
+        unsafe { self.call(c"cuInit", |init: Init| init(0)) }?;
+        self.initialised_by.get_or_init(std::process::id);
+        let mut count = 0;
+        // SAFETY: it has this signature, and writes one integer.
+        unsafe { self.call(c"cuDeviceGetCount", |get: GetNumber| get(&mut count)) }?;
+        if count == 0 {
+            return Err(Fault::NoDevice);
+        } else if !(0..=MAX_DEVICES).contains(&count) {
+            let (reported, limit) = (count.cast_unsigned().into(), MAX_DEVICES as u64);
+            return Err(Fault::Limit { function: "cuDeviceGetCount", reported, limit });
+        }
+        let mut devices = vec![0; count as usize];
+        for (device, ordinal) in devices.iter_mut().zip(0..) {
+            // SAFETY: it has this signature, and writes one integer.
+            unsafe { self.call(c"cuDeviceGet", |get: Get| get(device, ordinal)) }?;
+        }
+        Ok(devices)
+    }
+
+    fn attribute(&self, device: c_int, id: u32) -> Result<u32, Fault> {
+        type Get = unsafe extern "system" fn(*mut u32, u32, c_int) -> c_int;
+
+        let mut value = 0;
+        // SAFETY: it has this signature, and writes one integer.
+        unsafe { self.call(c"cuDeviceGetAttribute", |get: Get| get(&mut value, id, device)) }?;
+        Ok(value)
+    }
+
+    fn name(&self, device: c_int) -> String {
+        type Get = unsafe extern "system" fn(*mut u8, c_int, c_int) -> c_int;
+
+        let mut name = [0; 256];
+        // SAFETY: it has this signature, and is told of less room than there is.
+        let _ = unsafe {
+            self.call(c"cuDeviceGetName", |get: Get| get(name.as_mut_ptr(), 255, device))
+        };
+        CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned()
+    }
+}
+
+/// The driver itself, or one of its devices.
+struct Cuda {
+    driver: Arc<Driver>,
+    device: Option<c_int>,
+}
+
+impl Witness for Cuda {
+    fn scope(&self) -> Scope {
+        if self.device.is_some() { Scope::Device } else { Scope::Library }
+    }
+
+    fn version(&self) -> &VersionReading {
+        &self.driver.version
+    }
+
+    fn resolve(
+        &self,
+        function: &Function,
+        limit: Option<Version>,
+    ) -> Result<(&'static CStr, Address), Reason> {
+        let (export, base, version, flags) = match function.lookup {
+            Lookup::Streamed(base, _, export, version) if self.driver.per_thread => {
+                (export, base, version, CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM)
+            }
+            Lookup::Streamed(base, version, ..) | Lookup::Versioned(base, version) => {
+                (function.symbol, base, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM)
+            }
+            _ => return function.found(self.driver.symbols.address(function.symbol)),
+        };
+        match (unpack(version), self.driver.version.number, limit) {
+            (needs, Some(has), _) if has < needs => return Err(Reason::Version { needs, has }),
+            (needs, _, Some(limit)) if limit < needs => {
+                return Err(Reason::VersionMasked { needs, limit });
+            }
+            _ => {}
+        }
+        match self.driver.address(export, base, version, flags) {
+            Some(address) => Ok((export, address)),
+            None => Err(Reason::MissingSymbol { symbol: text(export) }),
+        }
+    }
+
+    fn name(&self) -> Option<String> {
+        Some(self.driver.name(self.device?))
+    }
+
+    fn handle(&self) -> usize {
+        self.device.unwrap_or_default() as usize
+    }
+
+    fn attribute(&self, attribute: &Attribute) -> Option<Result<u64, Fault>> {
+        Some(self.driver.attribute(self.device?, attribute.id).map(u64::from))
+    }
+
+    fn architecture(&self) -> Option<Result<Version, Fault>> {
+        let device = self.device?;
+        let major = self.driver.attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+        let minor = self.driver.attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+        Some(major.and_then(|major| Ok(Version::new(major, minor?))))
+    }
+
+    fn children(&self) -> Result<Vec<Box<dyn Witness>>, Fault> {
+        let devices = if self.device.is_none() { self.driver.devices()? } else { Vec::new() };
+        let witness =
+            |device| Box::new(Self { driver: Arc::clone(&self.driver), device: Some(device) }) as _;
+        Ok(devices.into_iter().map(witness).collect())
+    }
+
+    fn still_usable(&self) -> Result<(), Fault> {
+        match self.driver.initialised_by.get() {
+            Some(&process) if process != std::process::id() => Err(Fault::Forked),
+            _ => Ok(()),
+        }
+    }
+}
