@@ -19,13 +19,16 @@ pub(crate) struct Validated {
 
 impl Description {
     pub(crate) fn validate(&self) -> Result<Validated> {
-        let locate = |error| self.sources.locate(error);
-        let imported = import::facts_of(self).map_err(locate)?;
-        let mut warnings = Vec::new();
-        let model = validate::validate(self, imported.facts, &mut warnings).map_err(locate)?;
-        let mut inputs = imported.inputs;
-        inputs.extend(self.own_files());
-        Ok(Validated { model, inputs, warnings: warnings.into_iter().map(locate).collect() })
+        let imported = import::facts_of(self).map_err(|error| self.sources.locate(error))?;
+        let (mut whole, mut warnings) = (self.clone(), Vec::new());
+        let model = (whole.annotate(&imported.annotated, &mut warnings))
+            .and_then(|()| validate::validate(&whole, imported.facts, &mut warnings));
+        let locate = |error| whole.sources.locate(error);
+        Ok(Validated {
+            model: model.map_err(locate)?,
+            inputs: [imported.inputs, self.own_files()].concat(),
+            warnings: warnings.into_iter().map(locate).collect(),
+        })
     }
 
     /// The description and the Rust files beside it.

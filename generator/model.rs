@@ -1,5 +1,5 @@
 //! A description joined with its facts and found to be sound. Both the templates and `probe` read
-//! this, and nothing else.
+//! this, and nothing else. `probe` sends it to a child process, less what only rendering needs.
 
 use capgen_capabilities::__private::VersionForm;
 use capgen_capabilities::Version;
@@ -9,6 +9,7 @@ use crate::describe::schema::{Abi, Backend, Scope, Toolkit};
 use crate::facts::{Constant, Lookup, Signature, Types};
 
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
 pub struct Model {
     pub name: String,
     pub title: String,
@@ -24,12 +25,15 @@ pub struct Model {
     /// An extension's position is its index at run time.
     pub extensions: IndexMap<String, Extension>,
     pub functions: IndexMap<String, Function>,
+    #[cfg_attr(feature = "cli", serde(skip))]
     pub types: Types,
+    #[cfg_attr(feature = "cli", serde(skip))]
     pub constants: IndexMap<String, Constant>,
     pub fallbacks: Option<Fallbacks>,
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
 pub struct Search {
     pub linux: Vec<String>,
     pub macos: Vec<String>,
@@ -41,6 +45,7 @@ pub struct Search {
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
 pub struct VersionQuery {
     pub symbol: String,
     pub form: VersionForm,
@@ -48,6 +53,7 @@ pub struct VersionQuery {
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
 pub struct Extension {
     pub doc: Option<String>,
     pub deprecated: Option<String>,
@@ -56,13 +62,16 @@ pub struct Extension {
     pub base: Option<String>,
     /// In the order of the table's fields: those that are called directly come first.
     pub members: Vec<Member>,
+    #[cfg_attr(feature = "cli", serde(skip))]
     pub types: Vec<String>,
+    #[cfg_attr(feature = "cli", serde(skip))]
     pub constants: Vec<String>,
     /// `false` for one that a subset keeps only in order to judge others.
     pub public: bool,
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
 pub struct Member {
     pub function: String,
     /// Why it may be absent.
@@ -70,7 +79,9 @@ pub struct Member {
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
 pub struct Function {
+    #[cfg_attr(feature = "cli", serde(skip))]
     pub signature: Signature,
     pub symbol: String,
     pub lookup: Lookup,
@@ -83,6 +94,7 @@ pub struct Function {
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
 pub struct Alias {
     pub function: String,
     /// The extension that it counts with.
@@ -91,6 +103,7 @@ pub struct Alias {
 
 /// The owned form of the run-time crate's `Condition`.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
 pub enum Condition {
     Since(Version),
     Before(Version),
@@ -105,16 +118,19 @@ pub enum Condition {
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
 pub struct Fallbacks {
     pub baseline: String,
     pub functions: IndexMap<String, Fallback>,
     /// Rust source by module name.
+    #[cfg_attr(feature = "cli", serde(skip))]
     pub modules: IndexMap<String, String>,
     /// The modules that hold helpers for the others.
     pub shared: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
 pub struct Fallback {
     pub homes: Vec<String>,
     /// `None` for a function that has only aliases.
@@ -122,6 +138,7 @@ pub struct Fallback {
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
 pub struct Emulation {
     pub conditions: Vec<Condition>,
     /// The module and name of the Rust function, unless an earlier revision is called as it is.

@@ -16,6 +16,7 @@ pub struct Api {
     pub version_query: Option<VersionQuery>,
     pub extension_count: usize,
     /// Every extension and function name, separated by spaces, for spotting a misspelt mask.
+    /// It is empty where the caller looks for those itself.
     pub names: &'static str,
 }
 
@@ -47,6 +48,7 @@ pub struct VersionQuery {
 
 /// The signature of a [`VersionQuery`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum VersionForm {
     /// `const char *f(void)`
     Text,

@@ -32,19 +32,20 @@ impl Mask {
             }
         }
         for item in list(MAX_VERSION).split(',').map(str::trim_ascii).filter(|it| !it.is_empty()) {
-            mask.limit_version(api.name, item);
+            mask.limit_version(api, item);
         }
         mask
     }
 
-    fn limit_version(&mut self, api: &str, item: &str) {
+    fn limit_version(&mut self, api: &Api, item: &str) {
+        let (api, quiet) = (api.name, api.names.is_empty());
         let (name, limit) = item.split_once('=').unwrap_or((item, ""));
         let name = name.trim_ascii();
         match limit.trim_ascii().parse::<Version>() {
             Ok(limit) if name.eq_ignore_ascii_case(api) => {
                 self.max_version = Some(self.max_version.map_or(limit, |other| other.min(limit)));
             }
-            Ok(_) if distance(name, api) <= 1 => {
+            Ok(_) if !quiet && distance(name, api) <= 1 => {
                 warn(format_args!("{MAX_VERSION} names `{name}`; did you mean `{api}`?"));
             }
             Ok(_) => {}

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::fleet::Fleet;
 use super::{Answer, terminal};
 use crate::error::{Error, Result};
 use crate::generate::Validated;
@@ -29,6 +30,8 @@ pub struct Arguments {
     /// Depend on this capgen-capabilities [default: copy it into each crate]
     #[arg(long, value_name = "PATH|GIT_URL|VERSION")]
     runtime: Option<Runtime>,
+    #[command(flatten)]
+    fleet: Fleet,
 }
 
 /// One API to generate, and the extensions to cut it down to.
@@ -38,6 +41,12 @@ struct Job {
     only: Option<Vec<String>>,
 }
 
+impl Job {
+    fn is_empty(&self) -> bool {
+        self.only.as_ref().is_some_and(Vec::is_empty)
+    }
+}
+
 pub fn run(arguments: &Arguments) -> Result<Answer> {
     let mut jobs = Vec::new();
     for description in super::descriptions(&arguments.apis)? {
@@ -45,6 +54,16 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
     }
     if let Some(only) = &arguments.only {
         share_out(only, &mut jobs, arguments.apis.is_empty())?;
+    }
+    let models: Vec<_> = jobs.iter().map(|job| &job.validated.model).collect();
+    if let Some(supported) = arguments.fleet.extensions(&models)? {
+        jobs.iter_mut().zip(supported).for_each(|(job, names)| job.only = Some(names));
+        jobs.retain(|job| !job.is_empty());
+        if jobs.is_empty() {
+            return Err(Error::new(
+                "no extension is supported there, so there is nothing to generate",
+            ));
+        }
     }
     // Nothing is written until all of it has rendered.
     let outputs: Vec<_> =
@@ -79,11 +98,10 @@ fn share_out(only: &[String], jobs: &mut Vec<Job>, apis_are_implied: bool) -> Re
             only.iter().filter(|name| has(job, name)).map(|name| (*name).to_owned()).collect(),
         );
     }
-    let is_unused = |job: &Job| job.only.as_ref().is_some_and(Vec::is_empty);
-    if let Some(job) = jobs.iter().find(|job| is_unused(job) && !apis_are_implied) {
+    if let Some(job) = jobs.iter().find(|job| job.is_empty() && !apis_are_implied) {
         return Err(Error::new(format!("--only names no extension of {}", job.description.name())));
     }
-    jobs.retain(|job| !is_unused(job));
+    jobs.retain(|job| !job.is_empty());
     Ok(())
 }
 

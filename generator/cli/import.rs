@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::{Answer, starter, terminal};
+use super::{Answer, exports, starter, terminal};
 use crate::describe::{Description, Origin};
 use crate::error::{Error, Result};
 use crate::facts::Facts;
@@ -26,11 +26,21 @@ pub struct Arguments {
     /// Forget the earlier facts. Without this, an import only adds
     #[arg(long)]
     replace: bool,
+    /// Write nothing, and say what this library file and the declarations each lack
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["out", "name", "replace"])]
+    library: Option<PathBuf>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Answer> {
-    let Arguments { what, from, out, name, replace } = arguments;
-    if what.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("h")) {
+    let Arguments { what, from, out, name, replace, library } = arguments;
+    let is_header = what.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("h"));
+    if let Some(library) = library {
+        let facts =
+            if is_header { starter::import(what, from)? } else { declarations(what, from)? };
+        terminal::print(&exports::compare(&facts, library)?)?;
+        return Ok(Answer::Yes);
+    }
+    if is_header {
         let folder = out.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
         let description = starter::describe(what, name.as_deref(), from, folder)?;
         match out {
@@ -63,6 +73,15 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
     };
     save(&description, fresh, *replace).map_err(|error| description.sources.locate(error))?;
     Ok(Answer::Yes)
+}
+
+fn declarations(api: &Path, from: &[PathBuf]) -> Result<Facts> {
+    let description = super::description(api)?;
+    let facts = match from {
+        [] => import::facts_of(&description).map(|imported| imported.facts),
+        _ => import::run(&description, from),
+    };
+    facts.map_err(|error| description.sources.locate(error))
 }
 
 fn save(description: &Description, fresh: Facts, replace: bool) -> Result<()> {

@@ -1,21 +1,29 @@
 //! The `capgen` command.
 
-mod catalog;
+mod check;
+mod diff;
+mod exports;
+mod fleet;
 mod generate;
 mod import;
 mod machine;
+mod names;
+mod page;
 mod probe;
+mod reports;
 mod starter;
 mod summary;
 mod terminal;
+mod why;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
 use crate::describe::Description;
 use crate::error::Result;
+use crate::model::Model;
 
 /// Generates Rust bindings that load a C library at run time, and says what a machine supports.
 #[derive(Parser)]
@@ -38,6 +46,14 @@ enum Command {
     Import(import::Arguments),
     /// Say what this machine supports
     Probe(probe::Arguments),
+    /// Give the verdict on one extension or function everywhere, with the reasons
+    Why(why::Arguments),
+    /// Exit with 0 if a target meets a requirement, or else with 1 and the reasons
+    Check(check::Arguments),
+    /// Compare two saved reports
+    Diff(diff::Arguments),
+    #[command(name = machine::child::COMMAND, hide = true)]
+    Ask,
 }
 
 /// The answer of a command that has worked.
@@ -61,6 +77,10 @@ pub fn main() -> ExitCode {
         Command::Generate(arguments) => generate::run(&arguments),
         Command::Import(arguments) => import::run(&arguments),
         Command::Probe(arguments) => probe::run(&arguments),
+        Command::Why(arguments) => why::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Diff(arguments) => diff::run(&arguments),
+        Command::Ask => machine::child::run().map(|never| match never {}),
     };
     match answer {
         Ok(Answer::Yes) => ExitCode::SUCCESS,
@@ -88,7 +108,7 @@ fn description(api: &Path) -> Result<Description> {
 }
 
 /// The descriptions that were named, each once, or else all the built-in ones.
-fn descriptions(apis: &[std::path::PathBuf]) -> Result<Vec<Description>> {
+fn descriptions(apis: &[PathBuf]) -> Result<Vec<Description>> {
     if apis.is_empty() {
         return Description::built_in_names().map(Description::built_in).collect();
     }
@@ -108,4 +128,13 @@ fn descriptions(apis: &[std::path::PathBuf]) -> Result<Vec<Description>> {
         }
     }
     Ok(descriptions)
+}
+
+fn models(apis: &[PathBuf]) -> Result<Vec<Model>> {
+    let model = |description: Description| {
+        let validated = description.validate()?;
+        validated.warnings.iter().for_each(terminal::diagnose);
+        Ok(validated.model)
+    };
+    descriptions(apis)?.into_iter().map(model).collect()
 }

@@ -6,15 +6,10 @@ use toml::{Spanned, Value};
 
 use crate::describe::NOWHERE;
 use crate::error::{Error, Result};
+use crate::facts::Facts;
 use crate::import::header::Headers;
 
-/// `folder` is where the description will be saved.
-pub fn describe(
-    header: &Path,
-    name: Option<&str>,
-    include_paths: &[PathBuf],
-    folder: &Path,
-) -> Result<String> {
+pub fn import(header: &Path, include_paths: &[PathBuf]) -> Result<Facts> {
     let headers = Headers {
         names: vec![Spanned::new(NOWHERE, header.display().to_string())],
         folder: std::env::current_dir().ok(),
@@ -25,7 +20,17 @@ pub fn describe(
     if facts.functions.is_empty() {
         return Err(Error::new(format!("{} declares no function", header.display())));
     }
+    Ok(facts)
+}
 
+/// `folder` is where the description will be saved.
+pub fn describe(
+    header: &Path,
+    name: Option<&str>,
+    include_paths: &[PathBuf],
+    folder: &Path,
+) -> Result<String> {
+    let facts = import(header, include_paths)?;
     let stem = header.file_stem().unwrap_or_default().to_string_lossy();
     let name =
         name.map_or_else(|| stem.replace(|c: char| !c.is_ascii_alphanumeric(), "_"), str::to_owned);

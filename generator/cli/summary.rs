@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use anstyle::Style;
 use capgen_capabilities::report::{ApiReport, Report, TargetReport};
 
+use super::reports::label;
 use super::terminal::{BAD, FAINT, GOOD, NOTABLE, STRONG, paint, plain};
 
 const WIDTH: usize = 100;
@@ -39,9 +40,12 @@ fn api_lines(name: &str, api: &ApiReport, all: bool) -> Vec<String> {
     for target in &api.targets {
         let margin = if target.parent.is_some() { "    " } else { "  " };
         lines.push(format!("{margin}{}", heading(target)));
-        // A platform's devices say all that it would, and more.
         let has_devices = api.targets.iter().any(|it| it.parent.as_ref() == Some(&target.id));
-        if all || !(has_devices && target.scope == "platform") {
+        if target.scope == "platform" && !has_devices {
+            lines.push(format!("{margin}  {}", paint(FAINT, "no device")));
+        }
+        // Devices say all that their platform or driver would, and more.
+        if all || !(has_devices || target.scope == "platform") {
             let body = verdicts(target, all, WIDTH - margin.len() - 2)
                 .into_iter()
                 .chain(routes(target, all));
@@ -49,14 +53,6 @@ fn api_lines(name: &str, api: &ApiReport, all: bool) -> Vec<String> {
         }
     }
     lines
-}
-
-/// `device 0.0: name`.
-pub fn label(target: &TargetReport) -> String {
-    match target.scope.as_str() {
-        "library" => "library".to_owned(),
-        scope => format!("{scope} {}: {}", target.id, target.name.replace('\n', " ")),
-    }
 }
 
 fn heading(target: &TargetReport) -> String {

@@ -63,3 +63,13 @@ pub fn diagnose(error: &Error) {
 pub fn warn(warning: Error) {
     diagnose(&warning.into_warning());
 }
+
+/// `yes`, `no` or a route, in its colour and at least as wide as `yes`.
+pub fn word(word: &str) -> String {
+    let style = match word {
+        "yes" => GOOD,
+        "no" => BAD,
+        _ => NOTABLE,
+    };
+    paint(style, format_args!("{word:3}"))
+}

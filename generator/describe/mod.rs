@@ -1,6 +1,8 @@
 //! Reading a description.
 
+pub mod annotations;
 mod builtin;
+mod overlay;
 pub mod schema;
 mod sources;
 pub mod values;
@@ -10,6 +12,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use toml::Spanned;
 
+use self::annotations::AnnotatedHeader;
 pub use self::builtin::{BUILT_IN, BuiltIn};
 use self::schema::Text;
 pub use self::sources::{NOWHERE, Sources};
@@ -79,6 +82,21 @@ impl Description {
             Ok(api) => Ok(Self { api, sources, origin }),
             Err(error) => Err(sources.locate(error)),
         }
+    }
+
+    /// Lays the annotations of these headers under the description's own keys.
+    pub(crate) fn annotate(
+        &mut self,
+        headers: &[AnnotatedHeader],
+        warnings: &mut Vec<Error>,
+    ) -> Result<()> {
+        let written = self.api.clone();
+        let mut overlay = overlay::Overlay { written: &written, merged: &mut self.api, warnings };
+        for AnnotatedHeader { path, text, functions } in headers {
+            let base = self.sources.add(path.display().to_string(), text.clone());
+            annotations::read(text, functions, base).iter().try_for_each(|it| overlay.apply(it))?;
+        }
+        Ok(())
     }
 
     /// Where a path in the description leads. A built-in description has no folder.

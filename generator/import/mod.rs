@@ -10,6 +10,7 @@ use std::path::PathBuf;
 
 use self::header::Headers;
 use crate::describe::Description;
+use crate::describe::annotations::AnnotatedHeader;
 use crate::describe::schema::Importer;
 use crate::error::{Error, Result};
 use crate::facts::Facts;
@@ -19,6 +20,7 @@ use crate::facts::Facts;
 pub struct Imported {
     pub facts: Facts,
     pub inputs: Vec<PathBuf>,
+    pub annotated: Vec<AnnotatedHeader>,
 }
 
 /// The facts that a description is about: those saved beside it, or else its headers'.
@@ -33,6 +35,7 @@ pub fn facts_of(description: &Description) -> Result<Imported> {
         return Ok(Imported {
             facts,
             inputs: description.resolve(saved.get_ref()).into_iter().collect(),
+            annotated: Vec::new(),
         });
     }
     if api.importer != Importer::Headers || api.headers.is_empty() {
@@ -53,7 +56,18 @@ pub fn run(description: &Description, from: &[PathBuf]) -> Result<Facts> {
             .help("name it with --from")),
     };
     match description.api.importer {
-        Importer::Headers => Ok(headers.import()?.facts),
+        Importer::Headers => match headers.import()? {
+            Imported { annotated, .. }
+                if !annotated.is_empty() && description.api.imported.is_some() =>
+            {
+                Err(Error::new(format!(
+                    "{} has annotations, which saved facts would lose",
+                    annotated[0].path.display()
+                ))
+                .help("remove `imported`, so that the header is read on every run"))
+            }
+            imported => Ok(imported.facts),
+        },
         Importer::CudaTypedefs => {
             cuda::import(&headers, &description.api.import_internal.strings())
         }

@@ -14,6 +14,8 @@ use capgen_capabilities::__private::SOURCES;
 use serde_json::{Value as Json, json};
 
 pub use self::docs::describe;
+#[cfg(feature = "cli")]
+pub use self::docs::needs;
 pub use self::spelling::Spelling;
 pub use self::templates::Templates;
 use crate::describe::schema::Scope;

@@ -61,6 +61,24 @@ impl Context<'_> {
             .transpose()
     }
 
+    /// A `since` that can be checked. Without a version, the symbols alone decide.
+    pub(super) fn checkable(&self, since: Option<&Spanned<VersionText>>) -> Option<Version> {
+        self.version(since).ok()?
+    }
+
+    pub(super) fn warn_of_unchecked_since(&self, warnings: &mut Vec<Error>) {
+        let extensions = self.api.extensions.values().map(|it| &it.since);
+        let first =
+            extensions.chain(self.api.functions.values().map(|it| &it.since)).flatten().next();
+        if let Err(error) = self.version(first) {
+            warnings.push(
+                error
+                    .help("add `version = { function = \"...\" }`, or only the symbols will decide")
+                    .into_warning(),
+            );
+        }
+    }
+
     fn require_version_query(&self, span: Range<usize>) -> Result<()> {
         if self.api.backend != Backend::Plain || self.api.version.is_some() {
             return Ok(());

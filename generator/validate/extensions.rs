@@ -1,5 +1,7 @@
 //! Building each extension from what was imported and what the description says.
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexMap;
 use toml::Spanned;
 
@@ -32,7 +34,8 @@ pub fn build(
             Draft { name: Spanned::new(NOWHERE, name.clone()), imported, written: &no_words },
         );
     }
-    for (name, written) in &context.api.extensions {
+    // Sorted, so that the output does not depend on where an extension is written.
+    for (name, written) in BTreeMap::from_iter(&context.api.extensions) {
         let imported = context.facts.extensions.get(name.get_ref()).unwrap_or(&no_facts);
         drafts.insert(name.get_ref(), Draft { name: name.clone(), imported, written });
     }
@@ -120,7 +123,7 @@ fn conditions(context: &Context<'_>, draft: &Draft<'_>, scope: Scope) -> Result<
     if !advertised.is_empty() {
         conditions.push(Condition::Advertised(advertised));
     }
-    let since = context.version(written.since.as_ref())?.or(imported.since.map(|it| it.0));
+    let since = context.checkable(written.since.as_ref()).or(imported.since.map(|it| it.0));
     conditions.extend(since.map(Condition::Since));
     conditions.extend(context.version(written.removed_in.as_ref())?.map(Condition::Before));
     let imported_requires = imported.requires.clone().map(|it| Spanned::new(NOWHERE, it));

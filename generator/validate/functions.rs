@@ -52,8 +52,8 @@ fn apply(
     function: &mut Function,
     annotation: &schema::Function,
 ) -> Result<()> {
-    if let Some(since) = context.version(annotation.since.as_ref())? {
-        function.since = Some(since);
+    function.since = annotation.since.as_ref().map(|it| it.get_ref().0).or(function.since);
+    if let Some(since) = context.checkable(annotation.since.as_ref()) {
         function.conditions.retain(|condition| !matches!(condition, Condition::Since(_)));
         function.conditions.insert(0, Condition::Since(since));
     }

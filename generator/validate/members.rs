@@ -102,8 +102,10 @@ impl<'a> Members<'a> {
             Member { function: (*name).to_owned(), optional }
         };
         let mut members: Vec<_> = names.iter().map(member).collect();
-        members
-            .sort_by_key(|it| it.optional.is_some() || functions[&it.function].signature.variadic);
+        members.sort_by_cached_key(|it| {
+            let is_pointer = it.optional.is_some() || functions[&it.function].signature.variadic;
+            (is_pointer, functions.get_index_of(&it.function))
+        });
         Ok(members)
     }
 }

@@ -49,6 +49,8 @@ pub fn validate(
     types::apply(api, &mut facts)?;
     let context = Context { description, api, facts: &facts };
 
+    context.warn_of_unchecked_since(warnings);
+
     let mut functions = functions::annotate(&context)?;
     let extensions = extensions::build(&context, &functions, warnings)?;
     functions::link_aliases(&mut functions, &extensions);

@@ -42,6 +42,66 @@ impl Device {
 
 /// Each extension is judged when it is first asked about, and the verdict is kept.
 impl Device {
+    /// Whether `cuda_batched_copies` is supported.
+    #[inline]
+    pub fn is_cuda_batched_copies_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaBatchedCopies>()
+    }
+
+    /// The table of `cuda_batched_copies`, or why there is none.
+    #[inline]
+    pub fn cuda_batched_copies(&self) -> Result<&tables::CudaBatchedCopies, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether `cuda_checkpointing` is supported.
+    #[inline]
+    pub fn is_cuda_checkpointing_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaCheckpointing>()
+    }
+
+    /// The table of `cuda_checkpointing`, or why there is none.
+    #[inline]
+    pub fn cuda_checkpointing(&self) -> Result<&tables::CudaCheckpointing, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether `cuda_cliques` is supported.
+    #[inline]
+    pub fn is_cuda_cliques_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaCliques>()
+    }
+
+    /// The table of `cuda_cliques`, or why there is none.
+    #[inline]
+    pub fn cuda_cliques(&self) -> Result<&tables::CudaCliques, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether `cuda_cluster_launch` is supported.
+    #[inline]
+    pub fn is_cuda_cluster_launch_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaClusterLaunch>()
+    }
+
+    /// The table of `cuda_cluster_launch`, or why there is none.
+    #[inline]
+    pub fn cuda_cluster_launch(&self) -> Result<&tables::CudaClusterLaunch, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether `cuda_cooperative_launch` is supported.
+    #[inline]
+    pub fn is_cuda_cooperative_launch_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaCooperativeLaunch>()
+    }
+
+    /// The table of `cuda_cooperative_launch`, or why there is none.
+    #[inline]
+    pub fn cuda_cooperative_launch(&self) -> Result<&tables::CudaCooperativeLaunch, Unsupported> {
+        Internals(self).table()
+    }
+
     /// Whether `cuda_core` is supported.
     #[inline]
     pub fn is_cuda_core_supported(&self) -> bool {
@@ -51,6 +111,30 @@ impl Device {
     /// The table of `cuda_core`, or why there is none.
     #[inline]
     pub fn cuda_core(&self) -> Result<&tables::CudaCore, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether `cuda_core_dumps` is supported.
+    #[inline]
+    pub fn is_cuda_core_dumps_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaCoreDumps>()
+    }
+
+    /// The table of `cuda_core_dumps`, or why there is none.
+    #[inline]
+    pub fn cuda_core_dumps(&self) -> Result<&tables::CudaCoreDumps, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether `cuda_decompression` is supported.
+    #[inline]
+    pub fn is_cuda_decompression_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaDecompression>()
+    }
+
+    /// The table of `cuda_decompression`, or why there is none.
+    #[inline]
+    pub fn cuda_decompression(&self) -> Result<&tables::CudaDecompression, Unsupported> {
         Internals(self).table()
     }
 
@@ -66,27 +150,27 @@ impl Device {
         Internals(self).table()
     }
 
-    /// Whether `cuda_graphs` is supported.
+    /// Whether `cuda_egl` is supported.
     #[inline]
-    pub fn is_cuda_graphs_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaGraphs>()
+    pub fn is_cuda_egl_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaEgl>()
     }
 
-    /// The table of `cuda_graphs`, or why there is none.
+    /// The table of `cuda_egl`, or why there is none.
     #[inline]
-    pub fn cuda_graphs(&self) -> Result<&tables::CudaGraphs, Unsupported> {
+    pub fn cuda_egl(&self) -> Result<&tables::CudaEgl, Unsupported> {
         Internals(self).table()
     }
 
-    /// Whether `cuda_library_loading` is supported.
+    /// Whether `cuda_error_logs` is supported.
     #[inline]
-    pub fn is_cuda_library_loading_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaLibraryLoading>()
+    pub fn is_cuda_error_logs_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaErrorLogs>()
     }
 
-    /// The table of `cuda_library_loading`, or why there is none.
+    /// The table of `cuda_error_logs`, or why there is none.
     #[inline]
-    pub fn cuda_library_loading(&self) -> Result<&tables::CudaLibraryLoading, Unsupported> {
+    pub fn cuda_error_logs(&self) -> Result<&tables::CudaErrorLogs, Unsupported> {
         Internals(self).table()
     }
 
@@ -114,66 +198,6 @@ impl Device {
         Internals(self).table()
     }
 
-    /// Whether `cuda_batched_copies` is supported.
-    #[inline]
-    pub fn is_cuda_batched_copies_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaBatchedCopies>()
-    }
-
-    /// The table of `cuda_batched_copies`, or why there is none.
-    #[inline]
-    pub fn cuda_batched_copies(&self) -> Result<&tables::CudaBatchedCopies, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether `cuda_checkpointing` is supported.
-    #[inline]
-    pub fn is_cuda_checkpointing_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaCheckpointing>()
-    }
-
-    /// The table of `cuda_checkpointing`, or why there is none.
-    #[inline]
-    pub fn cuda_checkpointing(&self) -> Result<&tables::CudaCheckpointing, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether `cuda_core_dumps` is supported.
-    #[inline]
-    pub fn is_cuda_core_dumps_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaCoreDumps>()
-    }
-
-    /// The table of `cuda_core_dumps`, or why there is none.
-    #[inline]
-    pub fn cuda_core_dumps(&self) -> Result<&tables::CudaCoreDumps, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether `cuda_error_logs` is supported.
-    #[inline]
-    pub fn is_cuda_error_logs_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaErrorLogs>()
-    }
-
-    /// The table of `cuda_error_logs`, or why there is none.
-    #[inline]
-    pub fn cuda_error_logs(&self) -> Result<&tables::CudaErrorLogs, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether `cuda_cliques` is supported.
-    #[inline]
-    pub fn is_cuda_cliques_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaCliques>()
-    }
-
-    /// The table of `cuda_cliques`, or why there is none.
-    #[inline]
-    pub fn cuda_cliques(&self) -> Result<&tables::CudaCliques, Unsupported> {
-        Internals(self).table()
-    }
-
     /// Whether `cuda_fabric_copies` is supported.
     #[inline]
     pub fn is_cuda_fabric_copies_supported(&self) -> bool {
@@ -186,125 +210,15 @@ impl Device {
         Internals(self).table()
     }
 
-    /// Whether `cuda_profiler` is supported.
+    /// Whether `cuda_graphs` is supported.
     #[inline]
-    pub fn is_cuda_profiler_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaProfiler>()
+    pub fn is_cuda_graphs_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaGraphs>()
     }
 
-    /// The table of `cuda_profiler`, or why there is none.
+    /// The table of `cuda_graphs`, or why there is none.
     #[inline]
-    pub fn cuda_profiler(&self) -> Result<&tables::CudaProfiler, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether `cuda_opengl` is supported.
-    #[inline]
-    pub fn is_cuda_opengl_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaOpengl>()
-    }
-
-    /// The table of `cuda_opengl`, or why there is none.
-    #[inline]
-    pub fn cuda_opengl(&self) -> Result<&tables::CudaOpengl, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether `cuda_egl` is supported.
-    #[inline]
-    pub fn is_cuda_egl_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaEgl>()
-    }
-
-    /// The table of `cuda_egl`, or why there is none.
-    #[inline]
-    pub fn cuda_egl(&self) -> Result<&tables::CudaEgl, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether `cuda_stream_ordered_allocation` is supported.
-    #[inline]
-    pub fn is_cuda_stream_ordered_allocation_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaStreamOrderedAllocation>()
-    }
-
-    /// The table of `cuda_stream_ordered_allocation`, or why there is none.
-    #[inline]
-    pub fn cuda_stream_ordered_allocation(
-        &self,
-    ) -> Result<&tables::CudaStreamOrderedAllocation, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether `cuda_virtual_memory` is supported.
-    #[inline]
-    pub fn is_cuda_virtual_memory_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaVirtualMemory>()
-    }
-
-    /// The table of `cuda_virtual_memory`, or why there is none.
-    #[inline]
-    pub fn cuda_virtual_memory(&self) -> Result<&tables::CudaVirtualMemory, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether `cuda_managed_memory` is supported.
-    #[inline]
-    pub fn is_cuda_managed_memory_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaManagedMemory>()
-    }
-
-    /// The table of `cuda_managed_memory`, or why there is none.
-    #[inline]
-    pub fn cuda_managed_memory(&self) -> Result<&tables::CudaManagedMemory, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether `cuda_cooperative_launch` is supported.
-    #[inline]
-    pub fn is_cuda_cooperative_launch_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaCooperativeLaunch>()
-    }
-
-    /// The table of `cuda_cooperative_launch`, or why there is none.
-    #[inline]
-    pub fn cuda_cooperative_launch(&self) -> Result<&tables::CudaCooperativeLaunch, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether `cuda_cluster_launch` is supported.
-    #[inline]
-    pub fn is_cuda_cluster_launch_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaClusterLaunch>()
-    }
-
-    /// The table of `cuda_cluster_launch`, or why there is none.
-    #[inline]
-    pub fn cuda_cluster_launch(&self) -> Result<&tables::CudaClusterLaunch, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether `cuda_tensor_maps` is supported.
-    #[inline]
-    pub fn is_cuda_tensor_maps_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaTensorMaps>()
-    }
-
-    /// The table of `cuda_tensor_maps`, or why there is none.
-    #[inline]
-    pub fn cuda_tensor_maps(&self) -> Result<&tables::CudaTensorMaps, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether `cuda_multicast` is supported.
-    #[inline]
-    pub fn is_cuda_multicast_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaMulticast>()
-    }
-
-    /// The table of `cuda_multicast`, or why there is none.
-    #[inline]
-    pub fn cuda_multicast(&self) -> Result<&tables::CudaMulticast, Unsupported> {
+    pub fn cuda_graphs(&self) -> Result<&tables::CudaGraphs, Unsupported> {
         Internals(self).table()
     }
 
@@ -329,6 +243,78 @@ impl Device {
     /// The table of `cuda_ipc`, or why there is none.
     #[inline]
     pub fn cuda_ipc(&self) -> Result<&tables::CudaIpc, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether `cuda_library_loading` is supported.
+    #[inline]
+    pub fn is_cuda_library_loading_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaLibraryLoading>()
+    }
+
+    /// The table of `cuda_library_loading`, or why there is none.
+    #[inline]
+    pub fn cuda_library_loading(&self) -> Result<&tables::CudaLibraryLoading, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether `cuda_logical_endpoints` is supported.
+    #[inline]
+    pub fn is_cuda_logical_endpoints_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaLogicalEndpoints>()
+    }
+
+    /// The table of `cuda_logical_endpoints`, or why there is none.
+    #[inline]
+    pub fn cuda_logical_endpoints(&self) -> Result<&tables::CudaLogicalEndpoints, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether `cuda_managed_memory` is supported.
+    #[inline]
+    pub fn is_cuda_managed_memory_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaManagedMemory>()
+    }
+
+    /// The table of `cuda_managed_memory`, or why there is none.
+    #[inline]
+    pub fn cuda_managed_memory(&self) -> Result<&tables::CudaManagedMemory, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether `cuda_multicast` is supported.
+    #[inline]
+    pub fn is_cuda_multicast_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaMulticast>()
+    }
+
+    /// The table of `cuda_multicast`, or why there is none.
+    #[inline]
+    pub fn cuda_multicast(&self) -> Result<&tables::CudaMulticast, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether `cuda_opengl` is supported.
+    #[inline]
+    pub fn is_cuda_opengl_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaOpengl>()
+    }
+
+    /// The table of `cuda_opengl`, or why there is none.
+    #[inline]
+    pub fn cuda_opengl(&self) -> Result<&tables::CudaOpengl, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether `cuda_profiler` is supported.
+    #[inline]
+    pub fn is_cuda_profiler_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaProfiler>()
+    }
+
+    /// The table of `cuda_profiler`, or why there is none.
+    #[inline]
+    pub fn cuda_profiler(&self) -> Result<&tables::CudaProfiler, Unsupported> {
         Internals(self).table()
     }
 
@@ -386,27 +372,41 @@ impl Device {
         Internals(self).table()
     }
 
-    /// Whether `cuda_decompression` is supported.
+    /// Whether `cuda_stream_ordered_allocation` is supported.
     #[inline]
-    pub fn is_cuda_decompression_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaDecompression>()
+    pub fn is_cuda_stream_ordered_allocation_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaStreamOrderedAllocation>()
     }
 
-    /// The table of `cuda_decompression`, or why there is none.
+    /// The table of `cuda_stream_ordered_allocation`, or why there is none.
     #[inline]
-    pub fn cuda_decompression(&self) -> Result<&tables::CudaDecompression, Unsupported> {
+    pub fn cuda_stream_ordered_allocation(
+        &self,
+    ) -> Result<&tables::CudaStreamOrderedAllocation, Unsupported> {
         Internals(self).table()
     }
 
-    /// Whether `cuda_logical_endpoints` is supported.
+    /// Whether `cuda_tensor_maps` is supported.
     #[inline]
-    pub fn is_cuda_logical_endpoints_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaLogicalEndpoints>()
+    pub fn is_cuda_tensor_maps_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaTensorMaps>()
     }
 
-    /// The table of `cuda_logical_endpoints`, or why there is none.
+    /// The table of `cuda_tensor_maps`, or why there is none.
     #[inline]
-    pub fn cuda_logical_endpoints(&self) -> Result<&tables::CudaLogicalEndpoints, Unsupported> {
+    pub fn cuda_tensor_maps(&self) -> Result<&tables::CudaTensorMaps, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether `cuda_virtual_memory` is supported.
+    #[inline]
+    pub fn is_cuda_virtual_memory_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaVirtualMemory>()
+    }
+
+    /// The table of `cuda_virtual_memory`, or why there is none.
+    #[inline]
+    pub fn cuda_virtual_memory(&self) -> Result<&tables::CudaVirtualMemory, Unsupported> {
         Internals(self).table()
     }
 }

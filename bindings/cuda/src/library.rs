@@ -122,6 +122,54 @@ impl Library {
 
 /// Each extension is judged when it is first asked about, and the verdict is kept.
 impl Library {
+    /// Whether `cuda_batched_copies` is supported.
+    #[inline]
+    pub fn is_cuda_batched_copies_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaBatchedCopies>()
+    }
+
+    /// The table of `cuda_batched_copies`, or why there is none.
+    #[inline]
+    pub fn cuda_batched_copies(&self) -> Result<&tables::CudaBatchedCopies, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether `cuda_checkpointing` is supported.
+    #[inline]
+    pub fn is_cuda_checkpointing_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaCheckpointing>()
+    }
+
+    /// The table of `cuda_checkpointing`, or why there is none.
+    #[inline]
+    pub fn cuda_checkpointing(&self) -> Result<&tables::CudaCheckpointing, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether `cuda_cliques` is supported.
+    #[inline]
+    pub fn is_cuda_cliques_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaCliques>()
+    }
+
+    /// The table of `cuda_cliques`, or why there is none.
+    #[inline]
+    pub fn cuda_cliques(&self) -> Result<&tables::CudaCliques, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether the driver has `cuda_cluster_launch`. Each device has the last word.
+    #[inline]
+    pub fn is_cuda_cluster_launch_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaClusterLaunch>()
+    }
+
+    /// Whether the driver has `cuda_cooperative_launch`. Each device has the last word.
+    #[inline]
+    pub fn is_cuda_cooperative_launch_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaCooperativeLaunch>()
+    }
+
     /// Whether `cuda_core` is supported.
     #[inline]
     pub fn is_cuda_core_supported(&self) -> bool {
@@ -132,6 +180,24 @@ impl Library {
     #[inline]
     pub fn cuda_core(&self) -> Result<&tables::CudaCore, Unsupported> {
         Internals(self).table()
+    }
+
+    /// Whether `cuda_core_dumps` is supported.
+    #[inline]
+    pub fn is_cuda_core_dumps_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaCoreDumps>()
+    }
+
+    /// The table of `cuda_core_dumps`, or why there is none.
+    #[inline]
+    pub fn cuda_core_dumps(&self) -> Result<&tables::CudaCoreDumps, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether the driver has `cuda_decompression`. Each device has the last word.
+    #[inline]
+    pub fn is_cuda_decompression_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaDecompression>()
     }
 
     /// Whether `cuda_deprecated` is supported.
@@ -146,27 +212,27 @@ impl Library {
         Internals(self).table()
     }
 
-    /// Whether `cuda_graphs` is supported.
+    /// Whether `cuda_egl` is supported.
     #[inline]
-    pub fn is_cuda_graphs_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaGraphs>()
+    pub fn is_cuda_egl_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaEgl>()
     }
 
-    /// The table of `cuda_graphs`, or why there is none.
+    /// The table of `cuda_egl`, or why there is none.
     #[inline]
-    pub fn cuda_graphs(&self) -> Result<&tables::CudaGraphs, Unsupported> {
+    pub fn cuda_egl(&self) -> Result<&tables::CudaEgl, Unsupported> {
         Internals(self).table()
     }
 
-    /// Whether `cuda_library_loading` is supported.
+    /// Whether `cuda_error_logs` is supported.
     #[inline]
-    pub fn is_cuda_library_loading_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaLibraryLoading>()
+    pub fn is_cuda_error_logs_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaErrorLogs>()
     }
 
-    /// The table of `cuda_library_loading`, or why there is none.
+    /// The table of `cuda_error_logs`, or why there is none.
     #[inline]
-    pub fn cuda_library_loading(&self) -> Result<&tables::CudaLibraryLoading, Unsupported> {
+    pub fn cuda_error_logs(&self) -> Result<&tables::CudaErrorLogs, Unsupported> {
         Internals(self).table()
     }
 
@@ -194,66 +260,6 @@ impl Library {
         Internals(self).table()
     }
 
-    /// Whether `cuda_batched_copies` is supported.
-    #[inline]
-    pub fn is_cuda_batched_copies_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaBatchedCopies>()
-    }
-
-    /// The table of `cuda_batched_copies`, or why there is none.
-    #[inline]
-    pub fn cuda_batched_copies(&self) -> Result<&tables::CudaBatchedCopies, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether `cuda_checkpointing` is supported.
-    #[inline]
-    pub fn is_cuda_checkpointing_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaCheckpointing>()
-    }
-
-    /// The table of `cuda_checkpointing`, or why there is none.
-    #[inline]
-    pub fn cuda_checkpointing(&self) -> Result<&tables::CudaCheckpointing, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether `cuda_core_dumps` is supported.
-    #[inline]
-    pub fn is_cuda_core_dumps_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaCoreDumps>()
-    }
-
-    /// The table of `cuda_core_dumps`, or why there is none.
-    #[inline]
-    pub fn cuda_core_dumps(&self) -> Result<&tables::CudaCoreDumps, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether `cuda_error_logs` is supported.
-    #[inline]
-    pub fn is_cuda_error_logs_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaErrorLogs>()
-    }
-
-    /// The table of `cuda_error_logs`, or why there is none.
-    #[inline]
-    pub fn cuda_error_logs(&self) -> Result<&tables::CudaErrorLogs, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether `cuda_cliques` is supported.
-    #[inline]
-    pub fn is_cuda_cliques_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaCliques>()
-    }
-
-    /// The table of `cuda_cliques`, or why there is none.
-    #[inline]
-    pub fn cuda_cliques(&self) -> Result<&tables::CudaCliques, Unsupported> {
-        Internals(self).table()
-    }
-
     /// Whether `cuda_fabric_copies` is supported.
     #[inline]
     pub fn is_cuda_fabric_copies_supported(&self) -> bool {
@@ -266,16 +272,58 @@ impl Library {
         Internals(self).table()
     }
 
-    /// Whether `cuda_profiler` is supported.
+    /// Whether `cuda_graphs` is supported.
     #[inline]
-    pub fn is_cuda_profiler_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaProfiler>()
+    pub fn is_cuda_graphs_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaGraphs>()
     }
 
-    /// The table of `cuda_profiler`, or why there is none.
+    /// The table of `cuda_graphs`, or why there is none.
     #[inline]
-    pub fn cuda_profiler(&self) -> Result<&tables::CudaProfiler, Unsupported> {
+    pub fn cuda_graphs(&self) -> Result<&tables::CudaGraphs, Unsupported> {
         Internals(self).table()
+    }
+
+    /// Whether the driver has `cuda_green_contexts`. Each device has the last word.
+    #[inline]
+    pub fn is_cuda_green_contexts_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaGreenContexts>()
+    }
+
+    /// Whether the driver has `cuda_ipc`. Each device has the last word.
+    #[inline]
+    pub fn is_cuda_ipc_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaIpc>()
+    }
+
+    /// Whether `cuda_library_loading` is supported.
+    #[inline]
+    pub fn is_cuda_library_loading_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaLibraryLoading>()
+    }
+
+    /// The table of `cuda_library_loading`, or why there is none.
+    #[inline]
+    pub fn cuda_library_loading(&self) -> Result<&tables::CudaLibraryLoading, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether the driver has `cuda_logical_endpoints`. Each device has the last word.
+    #[inline]
+    pub fn is_cuda_logical_endpoints_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaLogicalEndpoints>()
+    }
+
+    /// Whether the driver has `cuda_managed_memory`. Each device has the last word.
+    #[inline]
+    pub fn is_cuda_managed_memory_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaManagedMemory>()
+    }
+
+    /// Whether the driver has `cuda_multicast`. Each device has the last word.
+    #[inline]
+    pub fn is_cuda_multicast_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaMulticast>()
     }
 
     /// Whether `cuda_opengl` is supported.
@@ -290,70 +338,16 @@ impl Library {
         Internals(self).table()
     }
 
-    /// Whether `cuda_egl` is supported.
+    /// Whether `cuda_profiler` is supported.
     #[inline]
-    pub fn is_cuda_egl_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaEgl>()
+    pub fn is_cuda_profiler_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaProfiler>()
     }
 
-    /// The table of `cuda_egl`, or why there is none.
+    /// The table of `cuda_profiler`, or why there is none.
     #[inline]
-    pub fn cuda_egl(&self) -> Result<&tables::CudaEgl, Unsupported> {
+    pub fn cuda_profiler(&self) -> Result<&tables::CudaProfiler, Unsupported> {
         Internals(self).table()
-    }
-
-    /// Whether the driver has `cuda_stream_ordered_allocation`. Each device has the last word.
-    #[inline]
-    pub fn is_cuda_stream_ordered_allocation_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaStreamOrderedAllocation>()
-    }
-
-    /// Whether the driver has `cuda_virtual_memory`. Each device has the last word.
-    #[inline]
-    pub fn is_cuda_virtual_memory_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaVirtualMemory>()
-    }
-
-    /// Whether the driver has `cuda_managed_memory`. Each device has the last word.
-    #[inline]
-    pub fn is_cuda_managed_memory_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaManagedMemory>()
-    }
-
-    /// Whether the driver has `cuda_cooperative_launch`. Each device has the last word.
-    #[inline]
-    pub fn is_cuda_cooperative_launch_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaCooperativeLaunch>()
-    }
-
-    /// Whether the driver has `cuda_cluster_launch`. Each device has the last word.
-    #[inline]
-    pub fn is_cuda_cluster_launch_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaClusterLaunch>()
-    }
-
-    /// Whether the driver has `cuda_tensor_maps`. Each device has the last word.
-    #[inline]
-    pub fn is_cuda_tensor_maps_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaTensorMaps>()
-    }
-
-    /// Whether the driver has `cuda_multicast`. Each device has the last word.
-    #[inline]
-    pub fn is_cuda_multicast_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaMulticast>()
-    }
-
-    /// Whether the driver has `cuda_green_contexts`. Each device has the last word.
-    #[inline]
-    pub fn is_cuda_green_contexts_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaGreenContexts>()
-    }
-
-    /// Whether the driver has `cuda_ipc`. Each device has the last word.
-    #[inline]
-    pub fn is_cuda_ipc_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaIpc>()
     }
 
     /// Whether the driver has `cuda_sparse_arrays`. Each device has the last word.
@@ -380,15 +374,21 @@ impl Library {
         Internals(self).supports::<tables::CudaStreamMemoryOperationsV1>()
     }
 
-    /// Whether the driver has `cuda_decompression`. Each device has the last word.
+    /// Whether the driver has `cuda_stream_ordered_allocation`. Each device has the last word.
     #[inline]
-    pub fn is_cuda_decompression_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaDecompression>()
+    pub fn is_cuda_stream_ordered_allocation_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaStreamOrderedAllocation>()
     }
 
-    /// Whether the driver has `cuda_logical_endpoints`. Each device has the last word.
+    /// Whether the driver has `cuda_tensor_maps`. Each device has the last word.
     #[inline]
-    pub fn is_cuda_logical_endpoints_supported(&self) -> bool {
-        Internals(self).supports::<tables::CudaLogicalEndpoints>()
+    pub fn is_cuda_tensor_maps_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaTensorMaps>()
+    }
+
+    /// Whether the driver has `cuda_virtual_memory`. Each device has the last word.
+    #[inline]
+    pub fn is_cuda_virtual_memory_supported(&self) -> bool {
+        Internals(self).supports::<tables::CudaVirtualMemory>()
     }
 }

@@ -100,18 +100,6 @@ impl Library {
 
 /// Each extension is judged when it is first asked about, and the verdict is kept.
 impl Library {
-    /// Whether `nvrtc_core` is supported.
-    #[inline]
-    pub fn is_nvrtc_core_supported(&self) -> bool {
-        Internals(self).supports::<tables::NvrtcCore>()
-    }
-
-    /// The table of `nvrtc_core`, or why there is none.
-    #[inline]
-    pub fn nvrtc_core(&self) -> Result<&tables::NvrtcCore, Unsupported> {
-        Internals(self).table()
-    }
-
     /// Whether `nvrtc_architectures` is supported.
     #[inline]
     pub fn is_nvrtc_architectures_supported(&self) -> bool {
@@ -121,6 +109,30 @@ impl Library {
     /// The table of `nvrtc_architectures`, or why there is none.
     #[inline]
     pub fn nvrtc_architectures(&self) -> Result<&tables::NvrtcArchitectures, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether `nvrtc_bundled_headers` is supported.
+    #[inline]
+    pub fn is_nvrtc_bundled_headers_supported(&self) -> bool {
+        Internals(self).supports::<tables::NvrtcBundledHeaders>()
+    }
+
+    /// The table of `nvrtc_bundled_headers`, or why there is none.
+    #[inline]
+    pub fn nvrtc_bundled_headers(&self) -> Result<&tables::NvrtcBundledHeaders, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether `nvrtc_core` is supported.
+    #[inline]
+    pub fn is_nvrtc_core_supported(&self) -> bool {
+        Internals(self).supports::<tables::NvrtcCore>()
+    }
+
+    /// The table of `nvrtc_core`, or why there is none.
+    #[inline]
+    pub fn nvrtc_core(&self) -> Result<&tables::NvrtcCore, Unsupported> {
         Internals(self).table()
     }
 
@@ -136,18 +148,6 @@ impl Library {
         Internals(self).table()
     }
 
-    /// Whether `nvrtc_nvvm_ir` is supported.
-    #[inline]
-    pub fn is_nvrtc_nvvm_ir_supported(&self) -> bool {
-        Internals(self).supports::<tables::NvrtcNvvmIr>()
-    }
-
-    /// The table of `nvrtc_nvvm_ir`, or why there is none.
-    #[inline]
-    pub fn nvrtc_nvvm_ir(&self) -> Result<&tables::NvrtcNvvmIr, Unsupported> {
-        Internals(self).table()
-    }
-
     /// Whether `nvrtc_lto_ir` is supported.
     #[inline]
     pub fn is_nvrtc_lto_ir_supported(&self) -> bool {
@@ -160,6 +160,18 @@ impl Library {
         Internals(self).table()
     }
 
+    /// Whether `nvrtc_nvvm_ir` is supported.
+    #[inline]
+    pub fn is_nvrtc_nvvm_ir_supported(&self) -> bool {
+        Internals(self).supports::<tables::NvrtcNvvmIr>()
+    }
+
+    /// The table of `nvrtc_nvvm_ir`, or why there is none.
+    #[inline]
+    pub fn nvrtc_nvvm_ir(&self) -> Result<&tables::NvrtcNvvmIr, Unsupported> {
+        Internals(self).table()
+    }
+
     /// Whether `nvrtc_optix_ir` is supported.
     #[inline]
     pub fn is_nvrtc_optix_ir_supported(&self) -> bool {
@@ -169,18 +181,6 @@ impl Library {
     /// The table of `nvrtc_optix_ir`, or why there is none.
     #[inline]
     pub fn nvrtc_optix_ir(&self) -> Result<&tables::NvrtcOptixIr, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether `nvrtc_tile_ir` is supported.
-    #[inline]
-    pub fn is_nvrtc_tile_ir_supported(&self) -> bool {
-        Internals(self).supports::<tables::NvrtcTileIr>()
-    }
-
-    /// The table of `nvrtc_tile_ir`, or why there is none.
-    #[inline]
-    pub fn nvrtc_tile_ir(&self) -> Result<&tables::NvrtcTileIr, Unsupported> {
         Internals(self).table()
     }
 
@@ -198,15 +198,15 @@ impl Library {
         Internals(self).table()
     }
 
-    /// Whether `nvrtc_bundled_headers` is supported.
+    /// Whether `nvrtc_tile_ir` is supported.
     #[inline]
-    pub fn is_nvrtc_bundled_headers_supported(&self) -> bool {
-        Internals(self).supports::<tables::NvrtcBundledHeaders>()
+    pub fn is_nvrtc_tile_ir_supported(&self) -> bool {
+        Internals(self).supports::<tables::NvrtcTileIr>()
     }
 
-    /// The table of `nvrtc_bundled_headers`, or why there is none.
+    /// The table of `nvrtc_tile_ir`, or why there is none.
     #[inline]
-    pub fn nvrtc_bundled_headers(&self) -> Result<&tables::NvrtcBundledHeaders, Unsupported> {
+    pub fn nvrtc_tile_ir(&self) -> Result<&tables::NvrtcTileIr, Unsupported> {
         Internals(self).table()
     }
 }

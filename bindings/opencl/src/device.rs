@@ -2176,42 +2176,6 @@ impl Device {
         Internals(self).table()
     }
 
-    /// Whether `images` is supported.
-    #[inline]
-    pub fn is_images_supported(&self) -> bool {
-        Internals(self).supports::<tables::Images>()
-    }
-
-    /// The table of `images`, or why there is none.
-    #[inline]
-    pub fn images(&self) -> Result<&tables::Images, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether `svm` is supported.
-    #[inline]
-    pub fn is_svm_supported(&self) -> bool {
-        Internals(self).supports::<tables::Svm>()
-    }
-
-    /// The table of `svm`, or why there is none.
-    #[inline]
-    pub fn svm(&self) -> Result<&tables::Svm, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether `pipes` is supported.
-    #[inline]
-    pub fn is_pipes_supported(&self) -> bool {
-        Internals(self).supports::<tables::Pipes>()
-    }
-
-    /// The table of `pipes`, or why there is none.
-    #[inline]
-    pub fn pipes(&self) -> Result<&tables::Pipes, Unsupported> {
-        Internals(self).table()
-    }
-
     /// Whether `device_queues` is supported.
     #[inline]
     pub fn is_device_queues_supported(&self) -> bool {
@@ -2221,56 +2185,6 @@ impl Device {
     /// The table of `device_queues`, or why there is none.
     #[inline]
     pub fn device_queues(&self) -> Result<&tables::DeviceQueues, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether `replaceable_default_queue` is supported.
-    #[inline]
-    pub fn is_replaceable_default_queue_supported(&self) -> bool {
-        Internals(self).supports::<tables::ReplaceableDefaultQueue>()
-    }
-
-    /// The table of `replaceable_default_queue`, or why there is none.
-    #[inline]
-    pub fn replaceable_default_queue(
-        &self,
-    ) -> Result<&tables::ReplaceableDefaultQueue, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether `il_programs` is supported.
-    #[inline]
-    pub fn is_il_programs_supported(&self) -> bool {
-        Internals(self).supports::<tables::IlPrograms>()
-    }
-
-    /// The table of `il_programs`, or why there is none.
-    #[inline]
-    pub fn il_programs(&self) -> Result<&tables::IlPrograms, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether `sub_groups` is supported.
-    #[inline]
-    pub fn is_sub_groups_supported(&self) -> bool {
-        Internals(self).supports::<tables::SubGroups>()
-    }
-
-    /// The table of `sub_groups`, or why there is none.
-    #[inline]
-    pub fn sub_groups(&self) -> Result<&tables::SubGroups, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether `timers` is supported.
-    #[inline]
-    pub fn is_timers_supported(&self) -> bool {
-        Internals(self).supports::<tables::Timers>()
-    }
-
-    /// The table of `timers`, or why there is none.
-    #[inline]
-    pub fn timers(&self) -> Result<&tables::Timers, Unsupported> {
         Internals(self).table()
     }
 
@@ -2286,6 +2200,30 @@ impl Device {
         Internals(self).table()
     }
 
+    /// Whether `il_programs` is supported.
+    #[inline]
+    pub fn is_il_programs_supported(&self) -> bool {
+        Internals(self).supports::<tables::IlPrograms>()
+    }
+
+    /// The table of `il_programs`, or why there is none.
+    #[inline]
+    pub fn il_programs(&self) -> Result<&tables::IlPrograms, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether `images` is supported.
+    #[inline]
+    pub fn is_images_supported(&self) -> bool {
+        Internals(self).supports::<tables::Images>()
+    }
+
+    /// The table of `images`, or why there is none.
+    #[inline]
+    pub fn images(&self) -> Result<&tables::Images, Unsupported> {
+        Internals(self).table()
+    }
+
     /// Whether `non_uniform_work_groups` is supported.
     #[inline]
     pub fn is_non_uniform_work_groups_supported(&self) -> bool {
@@ -2295,6 +2233,18 @@ impl Device {
     /// The table of `non_uniform_work_groups`, or why there is none.
     #[inline]
     pub fn non_uniform_work_groups(&self) -> Result<&tables::NonUniformWorkGroups, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether `pipes` is supported.
+    #[inline]
+    pub fn is_pipes_supported(&self) -> bool {
+        Internals(self).supports::<tables::Pipes>()
+    }
+
+    /// The table of `pipes`, or why there is none.
+    #[inline]
+    pub fn pipes(&self) -> Result<&tables::Pipes, Unsupported> {
         Internals(self).table()
     }
 
@@ -2319,6 +2269,56 @@ impl Device {
     /// The table of `read_write_images`, or why there is none.
     #[inline]
     pub fn read_write_images(&self) -> Result<&tables::ReadWriteImages, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether `replaceable_default_queue` is supported.
+    #[inline]
+    pub fn is_replaceable_default_queue_supported(&self) -> bool {
+        Internals(self).supports::<tables::ReplaceableDefaultQueue>()
+    }
+
+    /// The table of `replaceable_default_queue`, or why there is none.
+    #[inline]
+    pub fn replaceable_default_queue(
+        &self,
+    ) -> Result<&tables::ReplaceableDefaultQueue, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether `sub_groups` is supported.
+    #[inline]
+    pub fn is_sub_groups_supported(&self) -> bool {
+        Internals(self).supports::<tables::SubGroups>()
+    }
+
+    /// The table of `sub_groups`, or why there is none.
+    #[inline]
+    pub fn sub_groups(&self) -> Result<&tables::SubGroups, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether `svm` is supported.
+    #[inline]
+    pub fn is_svm_supported(&self) -> bool {
+        Internals(self).supports::<tables::Svm>()
+    }
+
+    /// The table of `svm`, or why there is none.
+    #[inline]
+    pub fn svm(&self) -> Result<&tables::Svm, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether `timers` is supported.
+    #[inline]
+    pub fn is_timers_supported(&self) -> bool {
+        Internals(self).supports::<tables::Timers>()
+    }
+
+    /// The table of `timers`, or why there is none.
+    #[inline]
+    pub fn timers(&self) -> Result<&tables::Timers, Unsupported> {
         Internals(self).table()
     }
 

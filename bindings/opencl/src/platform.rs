@@ -2182,42 +2182,6 @@ impl Platform {
         Internals(self).table()
     }
 
-    /// Whether every device supports `images`.
-    #[inline]
-    pub fn is_images_supported(&self) -> bool {
-        Internals(self).supports::<tables::Images>()
-    }
-
-    /// The table of `images`, or why there is none.
-    #[inline]
-    pub fn images(&self) -> Result<&tables::Images, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether every device supports `svm`.
-    #[inline]
-    pub fn is_svm_supported(&self) -> bool {
-        Internals(self).supports::<tables::Svm>()
-    }
-
-    /// The table of `svm`, or why there is none.
-    #[inline]
-    pub fn svm(&self) -> Result<&tables::Svm, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether every device supports `pipes`.
-    #[inline]
-    pub fn is_pipes_supported(&self) -> bool {
-        Internals(self).supports::<tables::Pipes>()
-    }
-
-    /// The table of `pipes`, or why there is none.
-    #[inline]
-    pub fn pipes(&self) -> Result<&tables::Pipes, Unsupported> {
-        Internals(self).table()
-    }
-
     /// Whether every device supports `device_queues`.
     #[inline]
     pub fn is_device_queues_supported(&self) -> bool {
@@ -2227,56 +2191,6 @@ impl Platform {
     /// The table of `device_queues`, or why there is none.
     #[inline]
     pub fn device_queues(&self) -> Result<&tables::DeviceQueues, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether every device supports `replaceable_default_queue`.
-    #[inline]
-    pub fn is_replaceable_default_queue_supported(&self) -> bool {
-        Internals(self).supports::<tables::ReplaceableDefaultQueue>()
-    }
-
-    /// The table of `replaceable_default_queue`, or why there is none.
-    #[inline]
-    pub fn replaceable_default_queue(
-        &self,
-    ) -> Result<&tables::ReplaceableDefaultQueue, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether every device supports `il_programs`.
-    #[inline]
-    pub fn is_il_programs_supported(&self) -> bool {
-        Internals(self).supports::<tables::IlPrograms>()
-    }
-
-    /// The table of `il_programs`, or why there is none.
-    #[inline]
-    pub fn il_programs(&self) -> Result<&tables::IlPrograms, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether every device supports `sub_groups`.
-    #[inline]
-    pub fn is_sub_groups_supported(&self) -> bool {
-        Internals(self).supports::<tables::SubGroups>()
-    }
-
-    /// The table of `sub_groups`, or why there is none.
-    #[inline]
-    pub fn sub_groups(&self) -> Result<&tables::SubGroups, Unsupported> {
-        Internals(self).table()
-    }
-
-    /// Whether `timers` is supported.
-    #[inline]
-    pub fn is_timers_supported(&self) -> bool {
-        Internals(self).supports::<tables::Timers>()
-    }
-
-    /// The table of `timers`, or why there is none.
-    #[inline]
-    pub fn timers(&self) -> Result<&tables::Timers, Unsupported> {
         Internals(self).table()
     }
 
@@ -2292,6 +2206,30 @@ impl Platform {
         Internals(self).table()
     }
 
+    /// Whether every device supports `il_programs`.
+    #[inline]
+    pub fn is_il_programs_supported(&self) -> bool {
+        Internals(self).supports::<tables::IlPrograms>()
+    }
+
+    /// The table of `il_programs`, or why there is none.
+    #[inline]
+    pub fn il_programs(&self) -> Result<&tables::IlPrograms, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether every device supports `images`.
+    #[inline]
+    pub fn is_images_supported(&self) -> bool {
+        Internals(self).supports::<tables::Images>()
+    }
+
+    /// The table of `images`, or why there is none.
+    #[inline]
+    pub fn images(&self) -> Result<&tables::Images, Unsupported> {
+        Internals(self).table()
+    }
+
     /// Whether every device supports `non_uniform_work_groups`.
     #[inline]
     pub fn is_non_uniform_work_groups_supported(&self) -> bool {
@@ -2301,6 +2239,18 @@ impl Platform {
     /// The table of `non_uniform_work_groups`, or why there is none.
     #[inline]
     pub fn non_uniform_work_groups(&self) -> Result<&tables::NonUniformWorkGroups, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether every device supports `pipes`.
+    #[inline]
+    pub fn is_pipes_supported(&self) -> bool {
+        Internals(self).supports::<tables::Pipes>()
+    }
+
+    /// The table of `pipes`, or why there is none.
+    #[inline]
+    pub fn pipes(&self) -> Result<&tables::Pipes, Unsupported> {
         Internals(self).table()
     }
 
@@ -2325,6 +2275,56 @@ impl Platform {
     /// The table of `read_write_images`, or why there is none.
     #[inline]
     pub fn read_write_images(&self) -> Result<&tables::ReadWriteImages, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether every device supports `replaceable_default_queue`.
+    #[inline]
+    pub fn is_replaceable_default_queue_supported(&self) -> bool {
+        Internals(self).supports::<tables::ReplaceableDefaultQueue>()
+    }
+
+    /// The table of `replaceable_default_queue`, or why there is none.
+    #[inline]
+    pub fn replaceable_default_queue(
+        &self,
+    ) -> Result<&tables::ReplaceableDefaultQueue, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether every device supports `sub_groups`.
+    #[inline]
+    pub fn is_sub_groups_supported(&self) -> bool {
+        Internals(self).supports::<tables::SubGroups>()
+    }
+
+    /// The table of `sub_groups`, or why there is none.
+    #[inline]
+    pub fn sub_groups(&self) -> Result<&tables::SubGroups, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether every device supports `svm`.
+    #[inline]
+    pub fn is_svm_supported(&self) -> bool {
+        Internals(self).supports::<tables::Svm>()
+    }
+
+    /// The table of `svm`, or why there is none.
+    #[inline]
+    pub fn svm(&self) -> Result<&tables::Svm, Unsupported> {
+        Internals(self).table()
+    }
+
+    /// Whether `timers` is supported.
+    #[inline]
+    pub fn is_timers_supported(&self) -> bool {
+        Internals(self).supports::<tables::Timers>()
+    }
+
+    /// The table of `timers`, or why there is none.
+    #[inline]
+    pub fn timers(&self) -> Result<&tables::Timers, Unsupported> {
         Internals(self).table()
     }
 

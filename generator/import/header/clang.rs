@@ -12,8 +12,8 @@ use bindgen::{BindgenError, EnumVariation, Formatter, MacroTypeVariation, NonCop
 use super::Headers;
 use crate::error::{Error, Result};
 
-/// The file that declares each item, by the name that bindgen gives the item.
-pub type Origins = HashMap<String, PathBuf>;
+/// The file and offset of each item, by the name that bindgen gives the item.
+pub type Origins = HashMap<String, (PathBuf, usize)>;
 
 pub struct Parsed {
     pub rust: syn::File,
@@ -51,8 +51,8 @@ impl ParseCallbacks for NoteTaker {
         else {
             return;
         };
-        if let Some(file) = at.and_then(|at| at.file_name.as_ref()) {
-            self.0.borrow_mut().origins.insert(name, file.into());
+        if let Some(SourceLocation { file_name: Some(file), byte_offset, .. }) = at {
+            self.0.borrow_mut().origins.insert(name, (file.into(), *byte_offset));
         }
     }
 }

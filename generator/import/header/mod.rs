@@ -7,12 +7,16 @@ mod portable;
 mod records;
 mod syntax;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::Imported;
 use crate::describe::Description;
+use crate::describe::annotations::AnnotatedHeader;
 use crate::describe::schema::Text;
 use crate::error::Result;
+use crate::facts::Facts;
+use crate::text;
 
 /// Headers, and how to preprocess them.
 #[derive(Clone, Default)]
@@ -47,6 +51,31 @@ impl Headers {
         let mut facts = items::read(&parsed.rust);
         portable::tidy(&mut facts, &parsed.origins, self);
         names::settle(&mut facts);
-        Ok(Imported { facts, inputs: parsed.files })
+        let annotated = annotated(&facts, &parsed.origins)?;
+        Ok(Imported { facts, inputs: parsed.files, annotated })
     }
+}
+
+fn annotated(facts: &Facts, origins: &clang::Origins) -> Result<Vec<AnnotatedHeader>> {
+    let mut by_file = BTreeMap::<_, Vec<_>>::new();
+    for name in facts.functions.keys() {
+        if let Some((file, offset)) = origins.get(name).or_else(|| origins.get(&format!("{name}_")))
+        {
+            by_file.entry(file).or_default().push((*offset, name.clone()));
+        }
+    }
+    let mut headers = Vec::new();
+    for (path, mut functions) in by_file {
+        // Offsets count bytes, so one that is not UTF-8 must stay one byte.
+        let bytes = text::read_bytes(path)?;
+        let text: String = bytes
+            .utf8_chunks()
+            .map(|it| it.valid().to_owned() + &"?".repeat(it.invalid().len()))
+            .collect();
+        if text.contains("@extension") {
+            functions.sort();
+            headers.push(AnnotatedHeader { path: path.clone(), text, functions });
+        }
+    }
+    Ok(headers)
 }

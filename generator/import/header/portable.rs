@@ -33,7 +33,8 @@ const SYSTEM_FOLDERS: [&str; 13] = [
 ];
 
 pub fn tidy(facts: &mut Facts, origins: &Origins, headers: &Headers) {
-    let is_system = |name: &str| origins.get(name).is_none_or(|file| is_system_file(file, headers));
+    let is_system =
+        |name: &str| origins.get(name).is_none_or(|(file, _)| is_system_file(file, headers));
     // Someone who lists `math.h` wants the system's functions.
     let wants_system =
         headers.names.iter().any(|name| is_system_file(name.get_ref().as_ref(), headers));

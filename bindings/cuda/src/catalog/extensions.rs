@@ -4,8 +4,99 @@ use capgen_capabilities::__private::{Alias, Attribute, Condition, Extension, Fun
 use capgen_capabilities::{Scope, Version};
 
 #[rustfmt::skip]
-pub static CUDA_CORE: Extension = Extension {
+pub static CUDA_BATCHED_COPIES: Extension = Extension {
     index: 0,
+    name: "cuda_batched_copies",
+    scope: Scope::Library,
+    conditions: &[
+        Condition::Since(Version::of([12, 8])),
+        Condition::Extension(&CUDA_CORE),
+    ],
+    base: None,
+    functions: &[
+        Function::new(c"cuMemcpy3DBatchAsync", Lookup::Streamed(c"cuMemcpy3DBatchAsync", 12080, c"cuMemcpy3DBatchAsync_ptsz", 12080)),
+        Function::new(c"cuMemcpyBatchAsync", Lookup::Streamed(c"cuMemcpyBatchAsync", 12080, c"cuMemcpyBatchAsync_ptsz", 12080)),
+        Function::new(c"cuMemcpy3DBatchAsync_v2", Lookup::Streamed(c"cuMemcpy3DBatchAsync", 13000, c"cuMemcpy3DBatchAsync_v2_ptsz", 13000)).optional(),
+        Function::new(c"cuMemcpy3DWithAttributesAsync", Lookup::Streamed(c"cuMemcpy3DWithAttributesAsync", 13020, c"cuMemcpy3DWithAttributesAsync_ptsz", 13020)).optional(),
+        Function::new(c"cuMemcpyBatchAsync_v2", Lookup::Streamed(c"cuMemcpyBatchAsync", 13000, c"cuMemcpyBatchAsync_v2_ptsz", 13000)).optional(),
+        Function::new(c"cuMemcpyWithAttributesAsync", Lookup::Streamed(c"cuMemcpyWithAttributesAsync", 13020, c"cuMemcpyWithAttributesAsync_ptsz", 13020)).optional(),
+    ],
+};
+
+#[rustfmt::skip]
+pub static CUDA_CHECKPOINTING: Extension = Extension {
+    index: 1,
+    name: "cuda_checkpointing",
+    scope: Scope::Library,
+    conditions: &[
+        Condition::Since(Version::of([12, 8])),
+        Condition::Extension(&CUDA_CORE),
+    ],
+    base: None,
+    functions: &[
+        Function::new(c"cuCheckpointProcessCheckpoint", Lookup::Versioned(c"cuCheckpointProcessCheckpoint", 12080)),
+        Function::new(c"cuCheckpointProcessGetRestoreThreadId", Lookup::Versioned(c"cuCheckpointProcessGetRestoreThreadId", 12080)),
+        Function::new(c"cuCheckpointProcessGetState", Lookup::Versioned(c"cuCheckpointProcessGetState", 12080)),
+        Function::new(c"cuCheckpointProcessLock", Lookup::Versioned(c"cuCheckpointProcessLock", 12080)),
+        Function::new(c"cuCheckpointProcessRestore", Lookup::Versioned(c"cuCheckpointProcessRestore", 12080)),
+        Function::new(c"cuCheckpointProcessUnlock", Lookup::Versioned(c"cuCheckpointProcessUnlock", 12080)),
+        Function::new(c"cuCheckpointOperationComplete", Lookup::Versioned(c"cuCheckpointOperationComplete", 13040)).optional(),
+    ],
+};
+
+#[rustfmt::skip]
+pub static CUDA_CLIQUES: Extension = Extension {
+    index: 2,
+    name: "cuda_cliques",
+    scope: Scope::Library,
+    conditions: &[
+        Condition::Since(Version::of([13, 4])),
+        Condition::Extension(&CUDA_CORE),
+    ],
+    base: None,
+    functions: &[
+        Function::new(c"cuDeviceGetCliqueCount", Lookup::Versioned(c"cuDeviceGetCliqueCount", 13040)),
+        Function::new(c"cuDeviceGetCliqueInfo", Lookup::Versioned(c"cuDeviceGetCliqueInfo", 13040)),
+        Function::new(c"cuDeviceGetFabricClusterUuid", Lookup::Versioned(c"cuDeviceGetFabricClusterUuid", 13040)),
+    ],
+};
+
+#[rustfmt::skip]
+pub static CUDA_CLUSTER_LAUNCH: Extension = Extension {
+    index: 3,
+    name: "cuda_cluster_launch",
+    scope: Scope::Device,
+    conditions: &[
+        Condition::Since(Version::of([11, 8])),
+        Condition::Extension(&CUDA_CORE),
+        Condition::Attribute(Attribute { name: "CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH", id: 0x78, of: Scope::Device, mask: !0, since: None }),
+    ],
+    base: None,
+    functions: &[
+        Function::new(c"cuOccupancyMaxActiveClusters", Lookup::Versioned(c"cuOccupancyMaxActiveClusters", 11070)),
+        Function::new(c"cuOccupancyMaxPotentialClusterSize", Lookup::Versioned(c"cuOccupancyMaxPotentialClusterSize", 11070)),
+    ],
+};
+
+#[rustfmt::skip]
+pub static CUDA_COOPERATIVE_LAUNCH: Extension = Extension {
+    index: 4,
+    name: "cuda_cooperative_launch",
+    scope: Scope::Device,
+    conditions: &[
+        Condition::Since(Version::of([11, 0])),
+        Condition::Extension(&CUDA_CORE),
+        Condition::Attribute(Attribute { name: "CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH", id: 0x5f, of: Scope::Device, mask: !0, since: None }),
+    ],
+    base: None,
+    functions: &[
+        Function::new(c"cuLaunchCooperativeKernel", Lookup::Streamed(c"cuLaunchCooperativeKernel", 9000, c"cuLaunchCooperativeKernel_ptsz", 9000)),
+    ],
+};
+
+#[rustfmt::skip]
+pub static CUDA_CORE: Extension = Extension {
+    index: 5,
     name: "cuda_core",
     scope: Scope::Library,
     conditions: &[
@@ -172,8 +263,6 @@ pub static CUDA_CORE: Extension = Extension {
         Function::new(c"cuTexObjectGetResourceViewDesc", Lookup::Versioned(c"cuTexObjectGetResourceViewDesc", 5000)),
         Function::new(c"cuTexObjectGetTextureDesc", Lookup::Versioned(c"cuTexObjectGetTextureDesc", 5000)),
         Function::new(c"cuThreadExchangeStreamCaptureMode", Lookup::Versioned(c"cuThreadExchangeStreamCaptureMode", 10010)),
-        Function::new(c"cuDeviceGetLuid", Lookup::Versioned(c"cuDeviceGetLuid", 10000)).optional(),
-        Function::new(c"cuDeviceGetNvSciSyncAttributes", Lookup::Versioned(c"cuDeviceGetNvSciSyncAttributes", 10020)).optional(),
         Function::new(c"cuArrayGetMemoryRequirements", Lookup::Versioned(c"cuArrayGetMemoryRequirements", 11060)).optional(),
         Function::new(c"cuArrayGetPlane", Lookup::Versioned(c"cuArrayGetPlane", 11020)).optional(),
         Function::new(c"cuCtxCreate_v3", Lookup::Versioned(c"cuCtxCreate", 11040)).optional(),
@@ -187,6 +276,8 @@ pub static CUDA_CORE: Extension = Extension {
         Function::new(c"cuCtxWaitEvent", Lookup::Versioned(c"cuCtxWaitEvent", 12050)).optional(),
         Function::new(c"cuDeviceGetExecAffinitySupport", Lookup::Versioned(c"cuDeviceGetExecAffinitySupport", 11040)).optional(),
         Function::new(c"cuDeviceGetHostAtomicCapabilities", Lookup::Versioned(c"cuDeviceGetHostAtomicCapabilities", 13000)).optional(),
+        Function::new(c"cuDeviceGetLuid", Lookup::Versioned(c"cuDeviceGetLuid", 10000)).optional(),
+        Function::new(c"cuDeviceGetNvSciSyncAttributes", Lookup::Versioned(c"cuDeviceGetNvSciSyncAttributes", 10020)).optional(),
         Function::new(c"cuDeviceGetP2PAtomicCapabilities", Lookup::Versioned(c"cuDeviceGetP2PAtomicCapabilities", 13000)).optional(),
         Function::new(c"cuDeviceGetTexture1DLinearMaxWidth", Lookup::Versioned(c"cuDeviceGetTexture1DLinearMaxWidth", 11010)).optional(),
         Function::new(c"cuDeviceGetUuid_v2", Lookup::Versioned(c"cuDeviceGetUuid", 11040)).optional(),
@@ -225,8 +316,46 @@ pub static CUDA_CORE: Extension = Extension {
 };
 
 #[rustfmt::skip]
+pub static CUDA_CORE_DUMPS: Extension = Extension {
+    index: 6,
+    name: "cuda_core_dumps",
+    scope: Scope::Library,
+    conditions: &[
+        Condition::Since(Version::of([12, 1])),
+        Condition::Extension(&CUDA_CORE),
+    ],
+    base: None,
+    functions: &[
+        Function::new(c"cuCoredumpGetAttribute", Lookup::Versioned(c"cuCoredumpGetAttribute", 12010)),
+        Function::new(c"cuCoredumpGetAttributeGlobal", Lookup::Versioned(c"cuCoredumpGetAttributeGlobal", 12010)),
+        Function::new(c"cuCoredumpSetAttribute", Lookup::Versioned(c"cuCoredumpSetAttribute", 12010)),
+        Function::new(c"cuCoredumpSetAttributeGlobal", Lookup::Versioned(c"cuCoredumpSetAttributeGlobal", 12010)),
+        Function::new(c"cuCoredumpDeregisterCompleteCallback", Lookup::Versioned(c"cuCoredumpDeregisterCompleteCallback", 13020)).optional(),
+        Function::new(c"cuCoredumpDeregisterStartCallback", Lookup::Versioned(c"cuCoredumpDeregisterStartCallback", 13020)).optional(),
+        Function::new(c"cuCoredumpRegisterCompleteCallback", Lookup::Versioned(c"cuCoredumpRegisterCompleteCallback", 13020)).optional(),
+        Function::new(c"cuCoredumpRegisterStartCallback", Lookup::Versioned(c"cuCoredumpRegisterStartCallback", 13020)).optional(),
+    ],
+};
+
+#[rustfmt::skip]
+pub static CUDA_DECOMPRESSION: Extension = Extension {
+    index: 7,
+    name: "cuda_decompression",
+    scope: Scope::Device,
+    conditions: &[
+        Condition::Since(Version::of([12, 6])),
+        Condition::Extension(&CUDA_CORE),
+        Condition::Attribute(Attribute { name: "CU_DEVICE_ATTRIBUTE_MEM_DECOMPRESS_ALGORITHM_MASK", id: 0x88, of: Scope::Device, mask: !0, since: None }),
+    ],
+    base: None,
+    functions: &[
+        Function::new(c"cuMemBatchDecompressAsync", Lookup::Streamed(c"cuMemBatchDecompressAsync", 12060, c"cuMemBatchDecompressAsync_ptsz", 12060)),
+    ],
+};
+
+#[rustfmt::skip]
 pub static CUDA_DEPRECATED: Extension = Extension {
-    index: 1,
+    index: 8,
     name: "cuda_deprecated",
     scope: Scope::Library,
     conditions: &[
@@ -248,13 +377,13 @@ pub static CUDA_DEPRECATED: Extension = Extension {
         Function::new(c"cuLaunchCooperativeKernelMultiDevice", Lookup::Versioned(c"cuLaunchCooperativeKernelMultiDevice", 9000)).optional(),
         Function::new(c"cuLaunchGrid", Lookup::Versioned(c"cuLaunchGrid", 2000)).optional(),
         Function::new(c"cuLaunchGridAsync", Lookup::Versioned(c"cuLaunchGridAsync", 2000)).optional(),
+        Function::new(c"cuModuleGetSurfRef", Lookup::Versioned(c"cuModuleGetSurfRef", 3000)).optional(),
+        Function::new(c"cuModuleGetTexRef", Lookup::Versioned(c"cuModuleGetTexRef", 2000)).optional(),
         Function::new(c"cuParamSetSize", Lookup::Versioned(c"cuParamSetSize", 2000)).optional(),
         Function::new(c"cuParamSetTexRef", Lookup::Versioned(c"cuParamSetTexRef", 2000)).optional(),
         Function::new(c"cuParamSetf", Lookup::Versioned(c"cuParamSetf", 2000)).optional(),
         Function::new(c"cuParamSeti", Lookup::Versioned(c"cuParamSeti", 2000)).optional(),
         Function::new(c"cuParamSetv", Lookup::Versioned(c"cuParamSetv", 2000)).optional(),
-        Function::new(c"cuModuleGetSurfRef", Lookup::Versioned(c"cuModuleGetSurfRef", 3000)).optional(),
-        Function::new(c"cuModuleGetTexRef", Lookup::Versioned(c"cuModuleGetTexRef", 2000)).optional(),
         Function::new(c"cuProfilerInitialize", Lookup::Versioned(c"cuProfilerInitialize", 4000)).optional(),
         Function::new(c"cuSurfRefGetArray", Lookup::Versioned(c"cuSurfRefGetArray", 3000)).optional(),
         Function::new(c"cuSurfRefSetArray", Lookup::Versioned(c"cuSurfRefSetArray", 3000)).optional(),
@@ -289,8 +418,104 @@ pub static CUDA_DEPRECATED: Extension = Extension {
 };
 
 #[rustfmt::skip]
+pub static CUDA_EGL: Extension = Extension {
+    index: 9,
+    name: "cuda_egl",
+    scope: Scope::Library,
+    conditions: &[
+        Condition::Since(Version::of([11, 0])),
+        Condition::Extension(&CUDA_CORE),
+    ],
+    base: None,
+    functions: &[
+        Function::new(c"cuEGLStreamConsumerAcquireFrame", Lookup::Versioned(c"cuEGLStreamConsumerAcquireFrame", 7000)),
+        Function::new(c"cuEGLStreamConsumerConnect", Lookup::Versioned(c"cuEGLStreamConsumerConnect", 7000)),
+        Function::new(c"cuEGLStreamConsumerConnectWithFlags", Lookup::Versioned(c"cuEGLStreamConsumerConnectWithFlags", 8000)),
+        Function::new(c"cuEGLStreamConsumerDisconnect", Lookup::Versioned(c"cuEGLStreamConsumerDisconnect", 7000)),
+        Function::new(c"cuEGLStreamConsumerReleaseFrame", Lookup::Versioned(c"cuEGLStreamConsumerReleaseFrame", 7000)),
+        Function::new(c"cuEGLStreamProducerConnect", Lookup::Versioned(c"cuEGLStreamProducerConnect", 7000)),
+        Function::new(c"cuEGLStreamProducerDisconnect", Lookup::Versioned(c"cuEGLStreamProducerDisconnect", 7000)),
+        Function::new(c"cuEGLStreamProducerPresentFrame", Lookup::Versioned(c"cuEGLStreamProducerPresentFrame", 7000)),
+        Function::new(c"cuEGLStreamProducerReturnFrame", Lookup::Versioned(c"cuEGLStreamProducerReturnFrame", 7000)),
+        Function::new(c"cuGraphicsEGLRegisterImage", Lookup::Versioned(c"cuGraphicsEGLRegisterImage", 7000)),
+        Function::new(c"cuGraphicsResourceGetMappedEglFrame", Lookup::Versioned(c"cuGraphicsResourceGetMappedEglFrame", 7000)),
+        Function::new(c"cuEventCreateFromEGLSync", Lookup::Versioned(c"cuEventCreateFromEGLSync", 9000)).optional(),
+    ],
+};
+
+#[rustfmt::skip]
+pub static CUDA_ERROR_LOGS: Extension = Extension {
+    index: 10,
+    name: "cuda_error_logs",
+    scope: Scope::Library,
+    conditions: &[
+        Condition::Since(Version::of([12, 9])),
+        Condition::Extension(&CUDA_CORE),
+    ],
+    base: None,
+    functions: &[
+        Function::new(c"cuLogsCurrent", Lookup::Versioned(c"cuLogsCurrent", 12090)),
+        Function::new(c"cuLogsDumpToFile", Lookup::Versioned(c"cuLogsDumpToFile", 12090)),
+        Function::new(c"cuLogsDumpToMemory", Lookup::Versioned(c"cuLogsDumpToMemory", 12090)),
+        Function::new(c"cuLogsRegisterCallback", Lookup::Versioned(c"cuLogsRegisterCallback", 12090)),
+        Function::new(c"cuLogsUnregisterCallback", Lookup::Versioned(c"cuLogsUnregisterCallback", 12090)),
+    ],
+};
+
+#[rustfmt::skip]
+pub static CUDA_EXTERNAL_MEMORY: Extension = Extension {
+    index: 11,
+    name: "cuda_external_memory",
+    scope: Scope::Library,
+    conditions: &[
+        Condition::Since(Version::of([11, 0])),
+        Condition::Extension(&CUDA_CORE),
+    ],
+    base: None,
+    functions: &[
+        Function::new(c"cuDestroyExternalMemory", Lookup::Versioned(c"cuDestroyExternalMemory", 10000)),
+        Function::new(c"cuExternalMemoryGetMappedBuffer", Lookup::Versioned(c"cuExternalMemoryGetMappedBuffer", 10000)),
+        Function::new(c"cuExternalMemoryGetMappedMipmappedArray", Lookup::Versioned(c"cuExternalMemoryGetMappedMipmappedArray", 10000)),
+        Function::new(c"cuImportExternalMemory", Lookup::Versioned(c"cuImportExternalMemory", 10000)),
+    ],
+};
+
+#[rustfmt::skip]
+pub static CUDA_EXTERNAL_SEMAPHORES: Extension = Extension {
+    index: 12,
+    name: "cuda_external_semaphores",
+    scope: Scope::Library,
+    conditions: &[
+        Condition::Since(Version::of([11, 0])),
+        Condition::Extension(&CUDA_CORE),
+    ],
+    base: None,
+    functions: &[
+        Function::new(c"cuDestroyExternalSemaphore", Lookup::Versioned(c"cuDestroyExternalSemaphore", 10000)),
+        Function::new(c"cuImportExternalSemaphore", Lookup::Versioned(c"cuImportExternalSemaphore", 10000)),
+        Function::new(c"cuSignalExternalSemaphoresAsync", Lookup::Streamed(c"cuSignalExternalSemaphoresAsync", 10000, c"cuSignalExternalSemaphoresAsync_ptsz", 10000)),
+        Function::new(c"cuWaitExternalSemaphoresAsync", Lookup::Streamed(c"cuWaitExternalSemaphoresAsync", 10000, c"cuWaitExternalSemaphoresAsync_ptsz", 10000)),
+    ],
+};
+
+#[rustfmt::skip]
+pub static CUDA_FABRIC_COPIES: Extension = Extension {
+    index: 13,
+    name: "cuda_fabric_copies",
+    scope: Scope::Library,
+    conditions: &[
+        Condition::Since(Version::of([13, 5])),
+        Condition::Extension(&CUDA_CORE),
+    ],
+    base: None,
+    functions: &[
+        Function::new(c"cuFabricCpyBatchAsync", Lookup::Streamed(c"cuFabricCpyBatchAsync", 13050, c"cuFabricCpyBatchAsync_ptsz", 13050)),
+    ],
+};
+
+#[rustfmt::skip]
 pub static CUDA_GRAPHS: Extension = Extension {
-    index: 2,
+    index: 14,
     name: "cuda_graphs",
     scope: Scope::Library,
     conditions: &[
@@ -405,8 +630,59 @@ pub static CUDA_GRAPHS: Extension = Extension {
 };
 
 #[rustfmt::skip]
+pub static CUDA_GREEN_CONTEXTS: Extension = Extension {
+    index: 15,
+    name: "cuda_green_contexts",
+    scope: Scope::Device,
+    conditions: &[
+        Condition::Since(Version::of([12, 4])),
+        Condition::Extension(&CUDA_CORE),
+        Condition::Architecture(Version::of([6, 0])),
+    ],
+    base: None,
+    functions: &[
+        Function::new(c"cuCtxFromGreenCtx", Lookup::Versioned(c"cuCtxFromGreenCtx", 12040)),
+        Function::new(c"cuCtxGetDevResource", Lookup::Versioned(c"cuCtxGetDevResource", 12040)),
+        Function::new(c"cuDevResourceGenerateDesc", Lookup::Versioned(c"cuDevResourceGenerateDesc", 12040)),
+        Function::new(c"cuDevSmResourceSplitByCount", Lookup::Versioned(c"cuDevSmResourceSplitByCount", 12040)),
+        Function::new(c"cuDeviceGetDevResource", Lookup::Versioned(c"cuDeviceGetDevResource", 12040)),
+        Function::new(c"cuGreenCtxCreate", Lookup::Versioned(c"cuGreenCtxCreate", 12040)),
+        Function::new(c"cuGreenCtxDestroy", Lookup::Versioned(c"cuGreenCtxDestroy", 12040)),
+        Function::new(c"cuGreenCtxGetDevResource", Lookup::Versioned(c"cuGreenCtxGetDevResource", 12040)),
+        Function::new(c"cuGreenCtxRecordEvent", Lookup::Versioned(c"cuGreenCtxRecordEvent", 12040)),
+        Function::new(c"cuGreenCtxWaitEvent", Lookup::Versioned(c"cuGreenCtxWaitEvent", 12040)),
+        Function::new(c"cuStreamGetGreenCtx", Lookup::Versioned(c"cuStreamGetGreenCtx", 12040)),
+        Function::new(c"cuDevSmResourceSplit", Lookup::Versioned(c"cuDevSmResourceSplit", 13010)).optional(),
+        Function::new(c"cuGreenCtxGetId", Lookup::Versioned(c"cuGreenCtxGetId", 12090)).optional(),
+        Function::new(c"cuGreenCtxStreamCreate", Lookup::Versioned(c"cuGreenCtxStreamCreate", 12050)).optional(),
+        Function::new(c"cuStreamGetDevResource", Lookup::Streamed(c"cuStreamGetDevResource", 13010, c"cuStreamGetDevResource_ptsz", 13010)).optional(),
+    ],
+};
+
+#[rustfmt::skip]
+pub static CUDA_IPC: Extension = Extension {
+    index: 16,
+    name: "cuda_ipc",
+    scope: Scope::Device,
+    conditions: &[
+        Condition::Since(Version::of([11, 0])),
+        Condition::Extension(&CUDA_CORE),
+        Condition::Attribute(Attribute { name: "CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING", id: 0x29, of: Scope::Device, mask: !0, since: None }),
+        Condition::Attribute(Attribute { name: "CU_DEVICE_ATTRIBUTE_IPC_EVENT_SUPPORTED", id: 0x7d, of: Scope::Device, mask: !0, since: Some(Version::of([12, 0])) }),
+    ],
+    base: None,
+    functions: &[
+        Function::new(c"cuIpcCloseMemHandle", Lookup::Versioned(c"cuIpcCloseMemHandle", 4010)),
+        Function::new(c"cuIpcGetEventHandle", Lookup::Versioned(c"cuIpcGetEventHandle", 4010)),
+        Function::new(c"cuIpcGetMemHandle", Lookup::Versioned(c"cuIpcGetMemHandle", 4010)),
+        Function::new(c"cuIpcOpenEventHandle", Lookup::Versioned(c"cuIpcOpenEventHandle", 4010)),
+        Function::new(c"cuIpcOpenMemHandle_v2", Lookup::Versioned(c"cuIpcOpenMemHandle", 11000)),
+    ],
+};
+
+#[rustfmt::skip]
 pub static CUDA_LIBRARY_LOADING: Extension = Extension {
-    index: 3,
+    index: 17,
     name: "cuda_library_loading",
     scope: Scope::Library,
     conditions: &[
@@ -437,158 +713,110 @@ pub static CUDA_LIBRARY_LOADING: Extension = Extension {
 };
 
 #[rustfmt::skip]
-pub static CUDA_EXTERNAL_MEMORY: Extension = Extension {
-    index: 4,
-    name: "cuda_external_memory",
-    scope: Scope::Library,
+pub static CUDA_LOGICAL_ENDPOINTS: Extension = Extension {
+    index: 18,
+    name: "cuda_logical_endpoints",
+    scope: Scope::Device,
+    conditions: &[
+        Condition::Since(Version::of([13, 3])),
+        Condition::Extension(&CUDA_CORE),
+        Condition::Attribute(Attribute { name: "CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_UNICAST_SUPPORTED", id: 0x99, of: Scope::Device, mask: !0, since: None }),
+    ],
+    base: None,
+    functions: &[
+        Function::new(c"cuLogicalEndpointAddDevice", Lookup::Versioned(c"cuLogicalEndpointAddDevice", 13030)),
+        Function::new(c"cuLogicalEndpointBindAddr", Lookup::Versioned(c"cuLogicalEndpointBindAddr", 13030)),
+        Function::new(c"cuLogicalEndpointBindMem", Lookup::Versioned(c"cuLogicalEndpointBindMem", 13030)),
+        Function::new(c"cuLogicalEndpointCreate", Lookup::Versioned(c"cuLogicalEndpointCreate", 13030)),
+        Function::new(c"cuLogicalEndpointDestroy", Lookup::Versioned(c"cuLogicalEndpointDestroy", 13030)),
+        Function::new(c"cuLogicalEndpointExport", Lookup::Versioned(c"cuLogicalEndpointExport", 13030)),
+        Function::new(c"cuLogicalEndpointGetLimits", Lookup::Versioned(c"cuLogicalEndpointGetLimits", 13030)),
+        Function::new(c"cuLogicalEndpointIdRelease", Lookup::Versioned(c"cuLogicalEndpointIdRelease", 13030)),
+        Function::new(c"cuLogicalEndpointIdReserve", Lookup::Versioned(c"cuLogicalEndpointIdReserve", 13030)),
+        Function::new(c"cuLogicalEndpointImport", Lookup::Versioned(c"cuLogicalEndpointImport", 13030)),
+        Function::new(c"cuLogicalEndpointQuery", Lookup::Versioned(c"cuLogicalEndpointQuery", 13030)),
+        Function::new(c"cuLogicalEndpointUnbind", Lookup::Versioned(c"cuLogicalEndpointUnbind", 13030)),
+    ],
+};
+
+#[rustfmt::skip]
+pub static CUDA_MANAGED_MEMORY: Extension = Extension {
+    index: 19,
+    name: "cuda_managed_memory",
+    scope: Scope::Device,
     conditions: &[
         Condition::Since(Version::of([11, 0])),
         Condition::Extension(&CUDA_CORE),
+        Condition::Attribute(Attribute { name: "CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY", id: 0x53, of: Scope::Device, mask: !0, since: None }),
     ],
     base: None,
     functions: &[
-        Function::new(c"cuDestroyExternalMemory", Lookup::Versioned(c"cuDestroyExternalMemory", 10000)),
-        Function::new(c"cuExternalMemoryGetMappedBuffer", Lookup::Versioned(c"cuExternalMemoryGetMappedBuffer", 10000)),
-        Function::new(c"cuExternalMemoryGetMappedMipmappedArray", Lookup::Versioned(c"cuExternalMemoryGetMappedMipmappedArray", 10000)),
-        Function::new(c"cuImportExternalMemory", Lookup::Versioned(c"cuImportExternalMemory", 10000)),
+        Function::new(c"cuMemAdvise", Lookup::Versioned(c"cuMemAdvise", 8000)),
+        Function::new(c"cuMemAllocManaged", Lookup::Versioned(c"cuMemAllocManaged", 6000)),
+        Function::new(c"cuMemPrefetchAsync", Lookup::Streamed(c"cuMemPrefetchAsync", 8000, c"cuMemPrefetchAsync_ptsz", 8000)),
+        Function::new(c"cuMemRangeGetAttribute", Lookup::Versioned(c"cuMemRangeGetAttribute", 8000)),
+        Function::new(c"cuMemRangeGetAttributes", Lookup::Versioned(c"cuMemRangeGetAttributes", 8000)),
+        Function::new(c"cuStreamAttachMemAsync", Lookup::Streamed(c"cuStreamAttachMemAsync", 6000, c"cuStreamAttachMemAsync_ptsz", 7000)),
+        Function::new(c"cuMemAdvise_v2", Lookup::Versioned(c"cuMemAdvise", 12020)).optional(),
+        Function::new(c"cuMemDiscardAndPrefetchBatchAsync", Lookup::Streamed(c"cuMemDiscardAndPrefetchBatchAsync", 13000, c"cuMemDiscardAndPrefetchBatchAsync_ptsz", 13000)).optional(),
+        Function::new(c"cuMemDiscardBatchAsync", Lookup::Streamed(c"cuMemDiscardBatchAsync", 13000, c"cuMemDiscardBatchAsync_ptsz", 13000)).optional(),
+        Function::new(c"cuMemPrefetchAsync_v2", Lookup::Streamed(c"cuMemPrefetchAsync", 12020, c"cuMemPrefetchAsync_v2_ptsz", 12020)).optional(),
+        Function::new(c"cuMemPrefetchBatchAsync", Lookup::Streamed(c"cuMemPrefetchBatchAsync", 13000, c"cuMemPrefetchBatchAsync_ptsz", 13000)).optional(),
     ],
 };
 
 #[rustfmt::skip]
-pub static CUDA_EXTERNAL_SEMAPHORES: Extension = Extension {
-    index: 5,
-    name: "cuda_external_semaphores",
-    scope: Scope::Library,
-    conditions: &[
-        Condition::Since(Version::of([11, 0])),
-        Condition::Extension(&CUDA_CORE),
-    ],
-    base: None,
-    functions: &[
-        Function::new(c"cuDestroyExternalSemaphore", Lookup::Versioned(c"cuDestroyExternalSemaphore", 10000)),
-        Function::new(c"cuImportExternalSemaphore", Lookup::Versioned(c"cuImportExternalSemaphore", 10000)),
-        Function::new(c"cuSignalExternalSemaphoresAsync", Lookup::Streamed(c"cuSignalExternalSemaphoresAsync", 10000, c"cuSignalExternalSemaphoresAsync_ptsz", 10000)),
-        Function::new(c"cuWaitExternalSemaphoresAsync", Lookup::Streamed(c"cuWaitExternalSemaphoresAsync", 10000, c"cuWaitExternalSemaphoresAsync_ptsz", 10000)),
-    ],
-};
-
-#[rustfmt::skip]
-pub static CUDA_BATCHED_COPIES: Extension = Extension {
-    index: 6,
-    name: "cuda_batched_copies",
-    scope: Scope::Library,
-    conditions: &[
-        Condition::Since(Version::of([12, 8])),
-        Condition::Extension(&CUDA_CORE),
-    ],
-    base: None,
-    functions: &[
-        Function::new(c"cuMemcpy3DBatchAsync", Lookup::Streamed(c"cuMemcpy3DBatchAsync", 12080, c"cuMemcpy3DBatchAsync_ptsz", 12080)),
-        Function::new(c"cuMemcpyBatchAsync", Lookup::Streamed(c"cuMemcpyBatchAsync", 12080, c"cuMemcpyBatchAsync_ptsz", 12080)),
-        Function::new(c"cuMemcpy3DBatchAsync_v2", Lookup::Streamed(c"cuMemcpy3DBatchAsync", 13000, c"cuMemcpy3DBatchAsync_v2_ptsz", 13000)).optional(),
-        Function::new(c"cuMemcpyBatchAsync_v2", Lookup::Streamed(c"cuMemcpyBatchAsync", 13000, c"cuMemcpyBatchAsync_v2_ptsz", 13000)).optional(),
-        Function::new(c"cuMemcpy3DWithAttributesAsync", Lookup::Streamed(c"cuMemcpy3DWithAttributesAsync", 13020, c"cuMemcpy3DWithAttributesAsync_ptsz", 13020)).optional(),
-        Function::new(c"cuMemcpyWithAttributesAsync", Lookup::Streamed(c"cuMemcpyWithAttributesAsync", 13020, c"cuMemcpyWithAttributesAsync_ptsz", 13020)).optional(),
-    ],
-};
-
-#[rustfmt::skip]
-pub static CUDA_CHECKPOINTING: Extension = Extension {
-    index: 7,
-    name: "cuda_checkpointing",
-    scope: Scope::Library,
-    conditions: &[
-        Condition::Since(Version::of([12, 8])),
-        Condition::Extension(&CUDA_CORE),
-    ],
-    base: None,
-    functions: &[
-        Function::new(c"cuCheckpointProcessCheckpoint", Lookup::Versioned(c"cuCheckpointProcessCheckpoint", 12080)),
-        Function::new(c"cuCheckpointProcessGetRestoreThreadId", Lookup::Versioned(c"cuCheckpointProcessGetRestoreThreadId", 12080)),
-        Function::new(c"cuCheckpointProcessGetState", Lookup::Versioned(c"cuCheckpointProcessGetState", 12080)),
-        Function::new(c"cuCheckpointProcessLock", Lookup::Versioned(c"cuCheckpointProcessLock", 12080)),
-        Function::new(c"cuCheckpointProcessRestore", Lookup::Versioned(c"cuCheckpointProcessRestore", 12080)),
-        Function::new(c"cuCheckpointProcessUnlock", Lookup::Versioned(c"cuCheckpointProcessUnlock", 12080)),
-        Function::new(c"cuCheckpointOperationComplete", Lookup::Versioned(c"cuCheckpointOperationComplete", 13040)).optional(),
-    ],
-};
-
-#[rustfmt::skip]
-pub static CUDA_CORE_DUMPS: Extension = Extension {
-    index: 8,
-    name: "cuda_core_dumps",
-    scope: Scope::Library,
+pub static CUDA_MULTICAST: Extension = Extension {
+    index: 20,
+    name: "cuda_multicast",
+    scope: Scope::Device,
     conditions: &[
         Condition::Since(Version::of([12, 1])),
-        Condition::Extension(&CUDA_CORE),
+        Condition::Extension(&CUDA_VIRTUAL_MEMORY),
+        Condition::Attribute(Attribute { name: "CU_DEVICE_ATTRIBUTE_MULTICAST_SUPPORTED", id: 0x84, of: Scope::Device, mask: !0, since: None }),
     ],
     base: None,
     functions: &[
-        Function::new(c"cuCoredumpGetAttribute", Lookup::Versioned(c"cuCoredumpGetAttribute", 12010)),
-        Function::new(c"cuCoredumpGetAttributeGlobal", Lookup::Versioned(c"cuCoredumpGetAttributeGlobal", 12010)),
-        Function::new(c"cuCoredumpSetAttribute", Lookup::Versioned(c"cuCoredumpSetAttribute", 12010)),
-        Function::new(c"cuCoredumpSetAttributeGlobal", Lookup::Versioned(c"cuCoredumpSetAttributeGlobal", 12010)),
-        Function::new(c"cuCoredumpDeregisterCompleteCallback", Lookup::Versioned(c"cuCoredumpDeregisterCompleteCallback", 13020)).optional(),
-        Function::new(c"cuCoredumpDeregisterStartCallback", Lookup::Versioned(c"cuCoredumpDeregisterStartCallback", 13020)).optional(),
-        Function::new(c"cuCoredumpRegisterCompleteCallback", Lookup::Versioned(c"cuCoredumpRegisterCompleteCallback", 13020)).optional(),
-        Function::new(c"cuCoredumpRegisterStartCallback", Lookup::Versioned(c"cuCoredumpRegisterStartCallback", 13020)).optional(),
+        Function::new(c"cuMulticastAddDevice", Lookup::Versioned(c"cuMulticastAddDevice", 12010)),
+        Function::new(c"cuMulticastBindAddr", Lookup::Versioned(c"cuMulticastBindAddr", 12010)),
+        Function::new(c"cuMulticastBindMem", Lookup::Versioned(c"cuMulticastBindMem", 12010)),
+        Function::new(c"cuMulticastCreate", Lookup::Versioned(c"cuMulticastCreate", 12010)),
+        Function::new(c"cuMulticastGetGranularity", Lookup::Versioned(c"cuMulticastGetGranularity", 12010)),
+        Function::new(c"cuMulticastUnbind", Lookup::Versioned(c"cuMulticastUnbind", 12010)),
+        Function::new(c"cuMulticastBindAddr_v2", Lookup::Versioned(c"cuMulticastBindAddr", 13010)).optional(),
+        Function::new(c"cuMulticastBindMem_v2", Lookup::Versioned(c"cuMulticastBindMem", 13010)).optional(),
     ],
 };
 
 #[rustfmt::skip]
-pub static CUDA_ERROR_LOGS: Extension = Extension {
-    index: 9,
-    name: "cuda_error_logs",
+pub static CUDA_OPENGL: Extension = Extension {
+    index: 21,
+    name: "cuda_opengl",
     scope: Scope::Library,
     conditions: &[
-        Condition::Since(Version::of([12, 9])),
+        Condition::Since(Version::of([11, 0])),
         Condition::Extension(&CUDA_CORE),
     ],
     base: None,
     functions: &[
-        Function::new(c"cuLogsCurrent", Lookup::Versioned(c"cuLogsCurrent", 12090)),
-        Function::new(c"cuLogsDumpToFile", Lookup::Versioned(c"cuLogsDumpToFile", 12090)),
-        Function::new(c"cuLogsDumpToMemory", Lookup::Versioned(c"cuLogsDumpToMemory", 12090)),
-        Function::new(c"cuLogsRegisterCallback", Lookup::Versioned(c"cuLogsRegisterCallback", 12090)),
-        Function::new(c"cuLogsUnregisterCallback", Lookup::Versioned(c"cuLogsUnregisterCallback", 12090)),
-    ],
-};
-
-#[rustfmt::skip]
-pub static CUDA_CLIQUES: Extension = Extension {
-    index: 10,
-    name: "cuda_cliques",
-    scope: Scope::Library,
-    conditions: &[
-        Condition::Since(Version::of([13, 4])),
-        Condition::Extension(&CUDA_CORE),
-    ],
-    base: None,
-    functions: &[
-        Function::new(c"cuDeviceGetCliqueCount", Lookup::Versioned(c"cuDeviceGetCliqueCount", 13040)),
-        Function::new(c"cuDeviceGetCliqueInfo", Lookup::Versioned(c"cuDeviceGetCliqueInfo", 13040)),
-        Function::new(c"cuDeviceGetFabricClusterUuid", Lookup::Versioned(c"cuDeviceGetFabricClusterUuid", 13040)),
-    ],
-};
-
-#[rustfmt::skip]
-pub static CUDA_FABRIC_COPIES: Extension = Extension {
-    index: 11,
-    name: "cuda_fabric_copies",
-    scope: Scope::Library,
-    conditions: &[
-        Condition::Since(Version::of([13, 5])),
-        Condition::Extension(&CUDA_CORE),
-    ],
-    base: None,
-    functions: &[
-        Function::new(c"cuFabricCpyBatchAsync", Lookup::Streamed(c"cuFabricCpyBatchAsync", 13050, c"cuFabricCpyBatchAsync_ptsz", 13050)),
+        Function::new(c"cuGLGetDevices_v2", Lookup::Versioned(c"cuGLGetDevices", 6050)),
+        Function::new(c"cuGraphicsGLRegisterBuffer", Lookup::Versioned(c"cuGraphicsGLRegisterBuffer", 3000)),
+        Function::new(c"cuGraphicsGLRegisterImage", Lookup::Versioned(c"cuGraphicsGLRegisterImage", 3000)),
+        Function::new(c"cuGLCtxCreate_v2", Lookup::Versioned(c"cuGLCtxCreate", 3020)).optional(),
+        Function::new(c"cuGLInit", Lookup::Versioned(c"cuGLInit", 2000)).optional(),
+        Function::new(c"cuGLMapBufferObject_v2", Lookup::Streamed(c"cuGLMapBufferObject", 3020, c"cuGLMapBufferObject_v2_ptds", 7000)).optional(),
+        Function::new(c"cuGLMapBufferObjectAsync_v2", Lookup::Streamed(c"cuGLMapBufferObjectAsync", 3020, c"cuGLMapBufferObjectAsync_v2_ptsz", 7000)).optional(),
+        Function::new(c"cuGLRegisterBufferObject", Lookup::Versioned(c"cuGLRegisterBufferObject", 2000)).optional(),
+        Function::new(c"cuGLSetBufferObjectMapFlags", Lookup::Versioned(c"cuGLSetBufferObjectMapFlags", 2030)).optional(),
+        Function::new(c"cuGLUnmapBufferObject", Lookup::Versioned(c"cuGLUnmapBufferObject", 2000)).optional(),
+        Function::new(c"cuGLUnmapBufferObjectAsync", Lookup::Versioned(c"cuGLUnmapBufferObjectAsync", 2030)).optional(),
+        Function::new(c"cuGLUnregisterBufferObject", Lookup::Versioned(c"cuGLUnregisterBufferObject", 2000)).optional(),
     ],
 };
 
 #[rustfmt::skip]
 pub static CUDA_PROFILER: Extension = Extension {
-    index: 12,
+    index: 22,
     name: "cuda_profiler",
     scope: Scope::Library,
     conditions: &[
@@ -603,60 +831,79 @@ pub static CUDA_PROFILER: Extension = Extension {
 };
 
 #[rustfmt::skip]
-pub static CUDA_OPENGL: Extension = Extension {
-    index: 13,
-    name: "cuda_opengl",
-    scope: Scope::Library,
+pub static CUDA_SPARSE_ARRAYS: Extension = Extension {
+    index: 23,
+    name: "cuda_sparse_arrays",
+    scope: Scope::Device,
     conditions: &[
-        Condition::Since(Version::of([11, 0])),
+        Condition::Since(Version::of([11, 1])),
         Condition::Extension(&CUDA_CORE),
+        Condition::Attribute(Attribute { name: "CU_DEVICE_ATTRIBUTE_SPARSE_CUDA_ARRAY_SUPPORTED", id: 0x70, of: Scope::Device, mask: !0, since: None }),
     ],
     base: None,
     functions: &[
-        Function::new(c"cuGraphicsGLRegisterBuffer", Lookup::Versioned(c"cuGraphicsGLRegisterBuffer", 3000)),
-        Function::new(c"cuGraphicsGLRegisterImage", Lookup::Versioned(c"cuGraphicsGLRegisterImage", 3000)),
-        Function::new(c"cuGLGetDevices_v2", Lookup::Versioned(c"cuGLGetDevices", 6050)),
-        Function::new(c"cuGLCtxCreate_v2", Lookup::Versioned(c"cuGLCtxCreate", 3020)).optional(),
-        Function::new(c"cuGLInit", Lookup::Versioned(c"cuGLInit", 2000)).optional(),
-        Function::new(c"cuGLMapBufferObject_v2", Lookup::Streamed(c"cuGLMapBufferObject", 3020, c"cuGLMapBufferObject_v2_ptds", 7000)).optional(),
-        Function::new(c"cuGLMapBufferObjectAsync_v2", Lookup::Streamed(c"cuGLMapBufferObjectAsync", 3020, c"cuGLMapBufferObjectAsync_v2_ptsz", 7000)).optional(),
-        Function::new(c"cuGLRegisterBufferObject", Lookup::Versioned(c"cuGLRegisterBufferObject", 2000)).optional(),
-        Function::new(c"cuGLSetBufferObjectMapFlags", Lookup::Versioned(c"cuGLSetBufferObjectMapFlags", 2030)).optional(),
-        Function::new(c"cuGLUnmapBufferObject", Lookup::Versioned(c"cuGLUnmapBufferObject", 2000)).optional(),
-        Function::new(c"cuGLUnmapBufferObjectAsync", Lookup::Versioned(c"cuGLUnmapBufferObjectAsync", 2030)).optional(),
-        Function::new(c"cuGLUnregisterBufferObject", Lookup::Versioned(c"cuGLUnregisterBufferObject", 2000)).optional(),
+        Function::new(c"cuArrayGetSparseProperties", Lookup::Versioned(c"cuArrayGetSparseProperties", 11010)),
+        Function::new(c"cuMipmappedArrayGetSparseProperties", Lookup::Versioned(c"cuMipmappedArrayGetSparseProperties", 11010)),
     ],
 };
 
 #[rustfmt::skip]
-pub static CUDA_EGL: Extension = Extension {
-    index: 14,
-    name: "cuda_egl",
-    scope: Scope::Library,
+pub static CUDA_STREAM_MEMORY_OPERATIONS: Extension = Extension {
+    index: 24,
+    name: "cuda_stream_memory_operations",
+    scope: Scope::Device,
     conditions: &[
-        Condition::Since(Version::of([11, 0])),
+        Condition::Since(Version::of([11, 7])),
         Condition::Extension(&CUDA_CORE),
     ],
     base: None,
     functions: &[
-        Function::new(c"cuEGLStreamConsumerAcquireFrame", Lookup::Versioned(c"cuEGLStreamConsumerAcquireFrame", 7000)),
-        Function::new(c"cuEGLStreamConsumerConnect", Lookup::Versioned(c"cuEGLStreamConsumerConnect", 7000)),
-        Function::new(c"cuEGLStreamConsumerConnectWithFlags", Lookup::Versioned(c"cuEGLStreamConsumerConnectWithFlags", 8000)),
-        Function::new(c"cuEGLStreamConsumerDisconnect", Lookup::Versioned(c"cuEGLStreamConsumerDisconnect", 7000)),
-        Function::new(c"cuEGLStreamConsumerReleaseFrame", Lookup::Versioned(c"cuEGLStreamConsumerReleaseFrame", 7000)),
-        Function::new(c"cuEGLStreamProducerConnect", Lookup::Versioned(c"cuEGLStreamProducerConnect", 7000)),
-        Function::new(c"cuEGLStreamProducerDisconnect", Lookup::Versioned(c"cuEGLStreamProducerDisconnect", 7000)),
-        Function::new(c"cuEGLStreamProducerPresentFrame", Lookup::Versioned(c"cuEGLStreamProducerPresentFrame", 7000)),
-        Function::new(c"cuEGLStreamProducerReturnFrame", Lookup::Versioned(c"cuEGLStreamProducerReturnFrame", 7000)),
-        Function::new(c"cuGraphicsEGLRegisterImage", Lookup::Versioned(c"cuGraphicsEGLRegisterImage", 7000)),
-        Function::new(c"cuGraphicsResourceGetMappedEglFrame", Lookup::Versioned(c"cuGraphicsResourceGetMappedEglFrame", 7000)),
-        Function::new(c"cuEventCreateFromEGLSync", Lookup::Versioned(c"cuEventCreateFromEGLSync", 9000)).optional(),
+        Function::new(c"cuStreamBatchMemOp_v2", Lookup::Streamed(c"cuStreamBatchMemOp", 11070, c"cuStreamBatchMemOp_v2_ptsz", 11070)),
+        Function::new(c"cuStreamWaitValue32_v2", Lookup::Streamed(c"cuStreamWaitValue32", 11070, c"cuStreamWaitValue32_v2_ptsz", 11070)),
+        Function::new(c"cuStreamWriteValue32_v2", Lookup::Streamed(c"cuStreamWriteValue32", 11070, c"cuStreamWriteValue32_v2_ptsz", 11070)),
+    ],
+};
+
+#[rustfmt::skip]
+pub static CUDA_STREAM_MEMORY_OPERATIONS_64: Extension = Extension {
+    index: 25,
+    name: "cuda_stream_memory_operations_64",
+    scope: Scope::Device,
+    conditions: &[
+        Condition::Since(Version::of([11, 7])),
+        Condition::Extension(&CUDA_STREAM_MEMORY_OPERATIONS),
+        Condition::Attribute(Attribute { name: "CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS", id: 0x7a, of: Scope::Device, mask: !0, since: None }),
+    ],
+    base: None,
+    functions: &[
+        Function::new(c"cuStreamWaitValue64_v2", Lookup::Streamed(c"cuStreamWaitValue64", 11070, c"cuStreamWaitValue64_v2_ptsz", 11070)),
+        Function::new(c"cuStreamWriteValue64_v2", Lookup::Streamed(c"cuStreamWriteValue64", 11070, c"cuStreamWriteValue64_v2_ptsz", 11070)),
+    ],
+};
+
+#[rustfmt::skip]
+pub static CUDA_STREAM_MEMORY_OPERATIONS_V1: Extension = Extension {
+    index: 26,
+    name: "cuda_stream_memory_operations_v1",
+    scope: Scope::Device,
+    conditions: &[
+        Condition::Since(Version::of([11, 0])),
+        Condition::Extension(&CUDA_CORE),
+        Condition::Attribute(Attribute { name: "CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_MEM_OPS_V1", id: 0x5c, of: Scope::Device, mask: !0, since: None }),
+    ],
+    base: None,
+    functions: &[
+        Function::new(c"cuStreamBatchMemOp", Lookup::Streamed(c"cuStreamBatchMemOp", 8000, c"cuStreamBatchMemOp_ptsz", 8000)),
+        Function::new(c"cuStreamWaitValue32", Lookup::Streamed(c"cuStreamWaitValue32", 8000, c"cuStreamWaitValue32_ptsz", 8000)),
+        Function::new(c"cuStreamWaitValue64", Lookup::Streamed(c"cuStreamWaitValue64", 9000, c"cuStreamWaitValue64_ptsz", 9000)),
+        Function::new(c"cuStreamWriteValue32", Lookup::Streamed(c"cuStreamWriteValue32", 8000, c"cuStreamWriteValue32_ptsz", 8000)),
+        Function::new(c"cuStreamWriteValue64", Lookup::Streamed(c"cuStreamWriteValue64", 9000, c"cuStreamWriteValue64_ptsz", 9000)),
     ],
 };
 
 #[rustfmt::skip]
 pub static CUDA_STREAM_ORDERED_ALLOCATION: Extension = Extension {
-    index: 15,
+    index: 27,
     name: "cuda_stream_ordered_allocation",
     scope: Scope::Device,
     conditions: &[
@@ -666,6 +913,9 @@ pub static CUDA_STREAM_ORDERED_ALLOCATION: Extension = Extension {
     ],
     base: None,
     functions: &[
+        Function::new(c"cuDeviceGetDefaultMemPool", Lookup::Versioned(c"cuDeviceGetDefaultMemPool", 11020)),
+        Function::new(c"cuDeviceGetMemPool", Lookup::Versioned(c"cuDeviceGetMemPool", 11020)),
+        Function::new(c"cuDeviceSetMemPool", Lookup::Versioned(c"cuDeviceSetMemPool", 11020)),
         Function::new(c"cuMemAllocAsync", Lookup::Streamed(c"cuMemAllocAsync", 11020, c"cuMemAllocAsync_ptsz", 11020)),
         Function::new(c"cuMemAllocFromPoolAsync", Lookup::Streamed(c"cuMemAllocFromPoolAsync", 11020, c"cuMemAllocFromPoolAsync_ptsz", 11020)),
         Function::new(c"cuMemFreeAsync", Lookup::Streamed(c"cuMemFreeAsync", 11020, c"cuMemFreeAsync_ptsz", 11020)),
@@ -680,9 +930,6 @@ pub static CUDA_STREAM_ORDERED_ALLOCATION: Extension = Extension {
         Function::new(c"cuMemPoolSetAccess", Lookup::Versioned(c"cuMemPoolSetAccess", 11020)),
         Function::new(c"cuMemPoolSetAttribute", Lookup::Versioned(c"cuMemPoolSetAttribute", 11020)),
         Function::new(c"cuMemPoolTrimTo", Lookup::Versioned(c"cuMemPoolTrimTo", 11020)),
-        Function::new(c"cuDeviceGetDefaultMemPool", Lookup::Versioned(c"cuDeviceGetDefaultMemPool", 11020)),
-        Function::new(c"cuDeviceGetMemPool", Lookup::Versioned(c"cuDeviceGetMemPool", 11020)),
-        Function::new(c"cuDeviceSetMemPool", Lookup::Versioned(c"cuDeviceSetMemPool", 11020)),
         Function::new(c"cuMemGetDefaultMemPool", Lookup::Versioned(c"cuMemGetDefaultMemPool", 13000)).optional(),
         Function::new(c"cuMemGetMemPool", Lookup::Versioned(c"cuMemGetMemPool", 13000)).optional(),
         Function::new(c"cuMemSetMemPool", Lookup::Versioned(c"cuMemSetMemPool", 13000)).optional(),
@@ -690,8 +937,28 @@ pub static CUDA_STREAM_ORDERED_ALLOCATION: Extension = Extension {
 };
 
 #[rustfmt::skip]
+pub static CUDA_TENSOR_MAPS: Extension = Extension {
+    index: 28,
+    name: "cuda_tensor_maps",
+    scope: Scope::Device,
+    conditions: &[
+        Condition::Since(Version::of([12, 0])),
+        Condition::Extension(&CUDA_CORE),
+        Condition::Attribute(Attribute { name: "CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED", id: 0x7f, of: Scope::Device, mask: !0, since: None }),
+    ],
+    base: None,
+    functions: &[
+        Function::new(c"cuTensorMapEncodeIm2col", Lookup::Versioned(c"cuTensorMapEncodeIm2col", 12000)),
+        Function::new(c"cuTensorMapEncodeTiled", Lookup::Versioned(c"cuTensorMapEncodeTiled", 12000)),
+        Function::new(c"cuTensorMapReplaceAddress", Lookup::Versioned(c"cuTensorMapReplaceAddress", 12000)),
+        Function::new(c"cuTensorMapEncodeIm2colWide", Lookup::Versioned(c"cuTensorMapEncodeIm2colWide", 12080)).optional(),
+        Function::new(c"cuTensorMapSetAllocationClass", Lookup::Versioned(c"cuTensorMapSetAllocationClass", 13050)).optional(),
+    ],
+};
+
+#[rustfmt::skip]
 pub static CUDA_VIRTUAL_MEMORY: Extension = Extension {
-    index: 16,
+    index: 29,
     name: "cuda_virtual_memory",
     scope: Scope::Device,
     conditions: &[
@@ -715,272 +982,5 @@ pub static CUDA_VIRTUAL_MEMORY: Extension = Extension {
         Function::new(c"cuMemSetAccess", Lookup::Versioned(c"cuMemSetAccess", 10020)),
         Function::new(c"cuMemUnmap", Lookup::Versioned(c"cuMemUnmap", 10020)),
         Function::new(c"cuMemMapArrayAsync", Lookup::Streamed(c"cuMemMapArrayAsync", 11010, c"cuMemMapArrayAsync_ptsz", 11010)).optional(),
-    ],
-};
-
-#[rustfmt::skip]
-pub static CUDA_MANAGED_MEMORY: Extension = Extension {
-    index: 17,
-    name: "cuda_managed_memory",
-    scope: Scope::Device,
-    conditions: &[
-        Condition::Since(Version::of([11, 0])),
-        Condition::Extension(&CUDA_CORE),
-        Condition::Attribute(Attribute { name: "CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY", id: 0x53, of: Scope::Device, mask: !0, since: None }),
-    ],
-    base: None,
-    functions: &[
-        Function::new(c"cuMemAllocManaged", Lookup::Versioned(c"cuMemAllocManaged", 6000)),
-        Function::new(c"cuStreamAttachMemAsync", Lookup::Streamed(c"cuStreamAttachMemAsync", 6000, c"cuStreamAttachMemAsync_ptsz", 7000)),
-        Function::new(c"cuMemAdvise", Lookup::Versioned(c"cuMemAdvise", 8000)),
-        Function::new(c"cuMemPrefetchAsync", Lookup::Streamed(c"cuMemPrefetchAsync", 8000, c"cuMemPrefetchAsync_ptsz", 8000)),
-        Function::new(c"cuMemRangeGetAttribute", Lookup::Versioned(c"cuMemRangeGetAttribute", 8000)),
-        Function::new(c"cuMemRangeGetAttributes", Lookup::Versioned(c"cuMemRangeGetAttributes", 8000)),
-        Function::new(c"cuMemAdvise_v2", Lookup::Versioned(c"cuMemAdvise", 12020)).optional(),
-        Function::new(c"cuMemPrefetchAsync_v2", Lookup::Streamed(c"cuMemPrefetchAsync", 12020, c"cuMemPrefetchAsync_v2_ptsz", 12020)).optional(),
-        Function::new(c"cuMemPrefetchBatchAsync", Lookup::Streamed(c"cuMemPrefetchBatchAsync", 13000, c"cuMemPrefetchBatchAsync_ptsz", 13000)).optional(),
-        Function::new(c"cuMemDiscardAndPrefetchBatchAsync", Lookup::Streamed(c"cuMemDiscardAndPrefetchBatchAsync", 13000, c"cuMemDiscardAndPrefetchBatchAsync_ptsz", 13000)).optional(),
-        Function::new(c"cuMemDiscardBatchAsync", Lookup::Streamed(c"cuMemDiscardBatchAsync", 13000, c"cuMemDiscardBatchAsync_ptsz", 13000)).optional(),
-    ],
-};
-
-#[rustfmt::skip]
-pub static CUDA_COOPERATIVE_LAUNCH: Extension = Extension {
-    index: 18,
-    name: "cuda_cooperative_launch",
-    scope: Scope::Device,
-    conditions: &[
-        Condition::Since(Version::of([11, 0])),
-        Condition::Extension(&CUDA_CORE),
-        Condition::Attribute(Attribute { name: "CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH", id: 0x5f, of: Scope::Device, mask: !0, since: None }),
-    ],
-    base: None,
-    functions: &[
-        Function::new(c"cuLaunchCooperativeKernel", Lookup::Streamed(c"cuLaunchCooperativeKernel", 9000, c"cuLaunchCooperativeKernel_ptsz", 9000)),
-    ],
-};
-
-#[rustfmt::skip]
-pub static CUDA_CLUSTER_LAUNCH: Extension = Extension {
-    index: 19,
-    name: "cuda_cluster_launch",
-    scope: Scope::Device,
-    conditions: &[
-        Condition::Since(Version::of([11, 8])),
-        Condition::Extension(&CUDA_CORE),
-        Condition::Attribute(Attribute { name: "CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH", id: 0x78, of: Scope::Device, mask: !0, since: None }),
-    ],
-    base: None,
-    functions: &[
-        Function::new(c"cuOccupancyMaxActiveClusters", Lookup::Versioned(c"cuOccupancyMaxActiveClusters", 11070)),
-        Function::new(c"cuOccupancyMaxPotentialClusterSize", Lookup::Versioned(c"cuOccupancyMaxPotentialClusterSize", 11070)),
-    ],
-};
-
-#[rustfmt::skip]
-pub static CUDA_TENSOR_MAPS: Extension = Extension {
-    index: 20,
-    name: "cuda_tensor_maps",
-    scope: Scope::Device,
-    conditions: &[
-        Condition::Since(Version::of([12, 0])),
-        Condition::Extension(&CUDA_CORE),
-        Condition::Attribute(Attribute { name: "CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED", id: 0x7f, of: Scope::Device, mask: !0, since: None }),
-    ],
-    base: None,
-    functions: &[
-        Function::new(c"cuTensorMapEncodeIm2col", Lookup::Versioned(c"cuTensorMapEncodeIm2col", 12000)),
-        Function::new(c"cuTensorMapEncodeTiled", Lookup::Versioned(c"cuTensorMapEncodeTiled", 12000)),
-        Function::new(c"cuTensorMapReplaceAddress", Lookup::Versioned(c"cuTensorMapReplaceAddress", 12000)),
-        Function::new(c"cuTensorMapEncodeIm2colWide", Lookup::Versioned(c"cuTensorMapEncodeIm2colWide", 12080)).optional(),
-        Function::new(c"cuTensorMapSetAllocationClass", Lookup::Versioned(c"cuTensorMapSetAllocationClass", 13050)).optional(),
-    ],
-};
-
-#[rustfmt::skip]
-pub static CUDA_MULTICAST: Extension = Extension {
-    index: 21,
-    name: "cuda_multicast",
-    scope: Scope::Device,
-    conditions: &[
-        Condition::Since(Version::of([12, 1])),
-        Condition::Extension(&CUDA_VIRTUAL_MEMORY),
-        Condition::Attribute(Attribute { name: "CU_DEVICE_ATTRIBUTE_MULTICAST_SUPPORTED", id: 0x84, of: Scope::Device, mask: !0, since: None }),
-    ],
-    base: None,
-    functions: &[
-        Function::new(c"cuMulticastAddDevice", Lookup::Versioned(c"cuMulticastAddDevice", 12010)),
-        Function::new(c"cuMulticastBindAddr", Lookup::Versioned(c"cuMulticastBindAddr", 12010)),
-        Function::new(c"cuMulticastBindMem", Lookup::Versioned(c"cuMulticastBindMem", 12010)),
-        Function::new(c"cuMulticastCreate", Lookup::Versioned(c"cuMulticastCreate", 12010)),
-        Function::new(c"cuMulticastGetGranularity", Lookup::Versioned(c"cuMulticastGetGranularity", 12010)),
-        Function::new(c"cuMulticastUnbind", Lookup::Versioned(c"cuMulticastUnbind", 12010)),
-        Function::new(c"cuMulticastBindAddr_v2", Lookup::Versioned(c"cuMulticastBindAddr", 13010)).optional(),
-        Function::new(c"cuMulticastBindMem_v2", Lookup::Versioned(c"cuMulticastBindMem", 13010)).optional(),
-    ],
-};
-
-#[rustfmt::skip]
-pub static CUDA_GREEN_CONTEXTS: Extension = Extension {
-    index: 22,
-    name: "cuda_green_contexts",
-    scope: Scope::Device,
-    conditions: &[
-        Condition::Since(Version::of([12, 4])),
-        Condition::Extension(&CUDA_CORE),
-        Condition::Architecture(Version::of([6, 0])),
-    ],
-    base: None,
-    functions: &[
-        Function::new(c"cuCtxFromGreenCtx", Lookup::Versioned(c"cuCtxFromGreenCtx", 12040)),
-        Function::new(c"cuCtxGetDevResource", Lookup::Versioned(c"cuCtxGetDevResource", 12040)),
-        Function::new(c"cuDevResourceGenerateDesc", Lookup::Versioned(c"cuDevResourceGenerateDesc", 12040)),
-        Function::new(c"cuDevSmResourceSplitByCount", Lookup::Versioned(c"cuDevSmResourceSplitByCount", 12040)),
-        Function::new(c"cuDeviceGetDevResource", Lookup::Versioned(c"cuDeviceGetDevResource", 12040)),
-        Function::new(c"cuGreenCtxCreate", Lookup::Versioned(c"cuGreenCtxCreate", 12040)),
-        Function::new(c"cuGreenCtxDestroy", Lookup::Versioned(c"cuGreenCtxDestroy", 12040)),
-        Function::new(c"cuGreenCtxGetDevResource", Lookup::Versioned(c"cuGreenCtxGetDevResource", 12040)),
-        Function::new(c"cuGreenCtxRecordEvent", Lookup::Versioned(c"cuGreenCtxRecordEvent", 12040)),
-        Function::new(c"cuGreenCtxWaitEvent", Lookup::Versioned(c"cuGreenCtxWaitEvent", 12040)),
-        Function::new(c"cuStreamGetGreenCtx", Lookup::Versioned(c"cuStreamGetGreenCtx", 12040)),
-        Function::new(c"cuDevSmResourceSplit", Lookup::Versioned(c"cuDevSmResourceSplit", 13010)).optional(),
-        Function::new(c"cuGreenCtxGetId", Lookup::Versioned(c"cuGreenCtxGetId", 12090)).optional(),
-        Function::new(c"cuGreenCtxStreamCreate", Lookup::Versioned(c"cuGreenCtxStreamCreate", 12050)).optional(),
-        Function::new(c"cuStreamGetDevResource", Lookup::Streamed(c"cuStreamGetDevResource", 13010, c"cuStreamGetDevResource_ptsz", 13010)).optional(),
-    ],
-};
-
-#[rustfmt::skip]
-pub static CUDA_IPC: Extension = Extension {
-    index: 23,
-    name: "cuda_ipc",
-    scope: Scope::Device,
-    conditions: &[
-        Condition::Since(Version::of([11, 0])),
-        Condition::Extension(&CUDA_CORE),
-        Condition::Attribute(Attribute { name: "CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING", id: 0x29, of: Scope::Device, mask: !0, since: None }),
-        Condition::Attribute(Attribute { name: "CU_DEVICE_ATTRIBUTE_IPC_EVENT_SUPPORTED", id: 0x7d, of: Scope::Device, mask: !0, since: Some(Version::of([12, 0])) }),
-    ],
-    base: None,
-    functions: &[
-        Function::new(c"cuIpcCloseMemHandle", Lookup::Versioned(c"cuIpcCloseMemHandle", 4010)),
-        Function::new(c"cuIpcGetEventHandle", Lookup::Versioned(c"cuIpcGetEventHandle", 4010)),
-        Function::new(c"cuIpcGetMemHandle", Lookup::Versioned(c"cuIpcGetMemHandle", 4010)),
-        Function::new(c"cuIpcOpenEventHandle", Lookup::Versioned(c"cuIpcOpenEventHandle", 4010)),
-        Function::new(c"cuIpcOpenMemHandle_v2", Lookup::Versioned(c"cuIpcOpenMemHandle", 11000)),
-    ],
-};
-
-#[rustfmt::skip]
-pub static CUDA_SPARSE_ARRAYS: Extension = Extension {
-    index: 24,
-    name: "cuda_sparse_arrays",
-    scope: Scope::Device,
-    conditions: &[
-        Condition::Since(Version::of([11, 1])),
-        Condition::Extension(&CUDA_CORE),
-        Condition::Attribute(Attribute { name: "CU_DEVICE_ATTRIBUTE_SPARSE_CUDA_ARRAY_SUPPORTED", id: 0x70, of: Scope::Device, mask: !0, since: None }),
-    ],
-    base: None,
-    functions: &[
-        Function::new(c"cuArrayGetSparseProperties", Lookup::Versioned(c"cuArrayGetSparseProperties", 11010)),
-        Function::new(c"cuMipmappedArrayGetSparseProperties", Lookup::Versioned(c"cuMipmappedArrayGetSparseProperties", 11010)),
-    ],
-};
-
-#[rustfmt::skip]
-pub static CUDA_STREAM_MEMORY_OPERATIONS: Extension = Extension {
-    index: 25,
-    name: "cuda_stream_memory_operations",
-    scope: Scope::Device,
-    conditions: &[
-        Condition::Since(Version::of([11, 7])),
-        Condition::Extension(&CUDA_CORE),
-    ],
-    base: None,
-    functions: &[
-        Function::new(c"cuStreamWaitValue32_v2", Lookup::Streamed(c"cuStreamWaitValue32", 11070, c"cuStreamWaitValue32_v2_ptsz", 11070)),
-        Function::new(c"cuStreamWriteValue32_v2", Lookup::Streamed(c"cuStreamWriteValue32", 11070, c"cuStreamWriteValue32_v2_ptsz", 11070)),
-        Function::new(c"cuStreamBatchMemOp_v2", Lookup::Streamed(c"cuStreamBatchMemOp", 11070, c"cuStreamBatchMemOp_v2_ptsz", 11070)),
-    ],
-};
-
-#[rustfmt::skip]
-pub static CUDA_STREAM_MEMORY_OPERATIONS_64: Extension = Extension {
-    index: 26,
-    name: "cuda_stream_memory_operations_64",
-    scope: Scope::Device,
-    conditions: &[
-        Condition::Since(Version::of([11, 7])),
-        Condition::Extension(&CUDA_STREAM_MEMORY_OPERATIONS),
-        Condition::Attribute(Attribute { name: "CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS", id: 0x7a, of: Scope::Device, mask: !0, since: None }),
-    ],
-    base: None,
-    functions: &[
-        Function::new(c"cuStreamWaitValue64_v2", Lookup::Streamed(c"cuStreamWaitValue64", 11070, c"cuStreamWaitValue64_v2_ptsz", 11070)),
-        Function::new(c"cuStreamWriteValue64_v2", Lookup::Streamed(c"cuStreamWriteValue64", 11070, c"cuStreamWriteValue64_v2_ptsz", 11070)),
-    ],
-};
-
-#[rustfmt::skip]
-pub static CUDA_STREAM_MEMORY_OPERATIONS_V1: Extension = Extension {
-    index: 27,
-    name: "cuda_stream_memory_operations_v1",
-    scope: Scope::Device,
-    conditions: &[
-        Condition::Since(Version::of([11, 0])),
-        Condition::Extension(&CUDA_CORE),
-        Condition::Attribute(Attribute { name: "CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_MEM_OPS_V1", id: 0x5c, of: Scope::Device, mask: !0, since: None }),
-    ],
-    base: None,
-    functions: &[
-        Function::new(c"cuStreamWaitValue32", Lookup::Streamed(c"cuStreamWaitValue32", 8000, c"cuStreamWaitValue32_ptsz", 8000)),
-        Function::new(c"cuStreamWriteValue32", Lookup::Streamed(c"cuStreamWriteValue32", 8000, c"cuStreamWriteValue32_ptsz", 8000)),
-        Function::new(c"cuStreamWaitValue64", Lookup::Streamed(c"cuStreamWaitValue64", 9000, c"cuStreamWaitValue64_ptsz", 9000)),
-        Function::new(c"cuStreamWriteValue64", Lookup::Streamed(c"cuStreamWriteValue64", 9000, c"cuStreamWriteValue64_ptsz", 9000)),
-        Function::new(c"cuStreamBatchMemOp", Lookup::Streamed(c"cuStreamBatchMemOp", 8000, c"cuStreamBatchMemOp_ptsz", 8000)),
-    ],
-};
-
-#[rustfmt::skip]
-pub static CUDA_DECOMPRESSION: Extension = Extension {
-    index: 28,
-    name: "cuda_decompression",
-    scope: Scope::Device,
-    conditions: &[
-        Condition::Since(Version::of([12, 6])),
-        Condition::Extension(&CUDA_CORE),
-        Condition::Attribute(Attribute { name: "CU_DEVICE_ATTRIBUTE_MEM_DECOMPRESS_ALGORITHM_MASK", id: 0x88, of: Scope::Device, mask: !0, since: None }),
-    ],
-    base: None,
-    functions: &[
-        Function::new(c"cuMemBatchDecompressAsync", Lookup::Streamed(c"cuMemBatchDecompressAsync", 12060, c"cuMemBatchDecompressAsync_ptsz", 12060)),
-    ],
-};
-
-#[rustfmt::skip]
-pub static CUDA_LOGICAL_ENDPOINTS: Extension = Extension {
-    index: 29,
-    name: "cuda_logical_endpoints",
-    scope: Scope::Device,
-    conditions: &[
-        Condition::Since(Version::of([13, 3])),
-        Condition::Extension(&CUDA_CORE),
-        Condition::Attribute(Attribute { name: "CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_UNICAST_SUPPORTED", id: 0x99, of: Scope::Device, mask: !0, since: None }),
-    ],
-    base: None,
-    functions: &[
-        Function::new(c"cuLogicalEndpointAddDevice", Lookup::Versioned(c"cuLogicalEndpointAddDevice", 13030)),
-        Function::new(c"cuLogicalEndpointBindAddr", Lookup::Versioned(c"cuLogicalEndpointBindAddr", 13030)),
-        Function::new(c"cuLogicalEndpointBindMem", Lookup::Versioned(c"cuLogicalEndpointBindMem", 13030)),
-        Function::new(c"cuLogicalEndpointCreate", Lookup::Versioned(c"cuLogicalEndpointCreate", 13030)),
-        Function::new(c"cuLogicalEndpointDestroy", Lookup::Versioned(c"cuLogicalEndpointDestroy", 13030)),
-        Function::new(c"cuLogicalEndpointExport", Lookup::Versioned(c"cuLogicalEndpointExport", 13030)),
-        Function::new(c"cuLogicalEndpointGetLimits", Lookup::Versioned(c"cuLogicalEndpointGetLimits", 13030)),
-        Function::new(c"cuLogicalEndpointIdRelease", Lookup::Versioned(c"cuLogicalEndpointIdRelease", 13030)),
-        Function::new(c"cuLogicalEndpointIdReserve", Lookup::Versioned(c"cuLogicalEndpointIdReserve", 13030)),
-        Function::new(c"cuLogicalEndpointImport", Lookup::Versioned(c"cuLogicalEndpointImport", 13030)),
-        Function::new(c"cuLogicalEndpointQuery", Lookup::Versioned(c"cuLogicalEndpointQuery", 13030)),
-        Function::new(c"cuLogicalEndpointUnbind", Lookup::Versioned(c"cuLogicalEndpointUnbind", 13030)),
     ],
 };

@@ -25,14 +25,14 @@ pub static API: Api = Api {
     version_query: None,
     extension_count: 30,
     names: "\
-        cuda_core cuda_deprecated cuda_graphs cuda_library_loading cuda_external_memory \
-        cuda_external_semaphores cuda_batched_copies cuda_checkpointing cuda_core_dumps \
-        cuda_error_logs cuda_cliques cuda_fabric_copies cuda_profiler cuda_opengl cuda_egl \
-        cuda_stream_ordered_allocation cuda_virtual_memory cuda_managed_memory \
-        cuda_cooperative_launch cuda_cluster_launch cuda_tensor_maps cuda_multicast \
-        cuda_green_contexts cuda_ipc cuda_sparse_arrays cuda_stream_memory_operations \
-        cuda_stream_memory_operations_64 cuda_stream_memory_operations_v1 cuda_decompression \
-        cuda_logical_endpoints cuArray3DCreate_v2 cuArray3DGetDescriptor_v2 cuArrayCreate_v2 \
+        cuda_batched_copies cuda_checkpointing cuda_cliques cuda_cluster_launch \
+        cuda_cooperative_launch cuda_core cuda_core_dumps cuda_decompression cuda_deprecated \
+        cuda_egl cuda_error_logs cuda_external_memory cuda_external_semaphores \
+        cuda_fabric_copies cuda_graphs cuda_green_contexts cuda_ipc cuda_library_loading \
+        cuda_logical_endpoints cuda_managed_memory cuda_multicast cuda_opengl cuda_profiler \
+        cuda_sparse_arrays cuda_stream_memory_operations cuda_stream_memory_operations_64 \
+        cuda_stream_memory_operations_v1 cuda_stream_ordered_allocation cuda_tensor_maps \
+        cuda_virtual_memory cuArray3DCreate_v2 cuArray3DGetDescriptor_v2 cuArrayCreate_v2 \
         cuArrayDestroy cuArrayGetDescriptor_v2 cuArrayGetMemoryRequirements cuArrayGetPlane \
         cuArrayGetSparseProperties cuCheckpointOperationComplete cuCheckpointProcessCheckpoint \
         cuCheckpointProcessGetRestoreThreadId cuCheckpointProcessGetState \
@@ -197,36 +197,36 @@ pub static API: Api = Api {
 #[rustfmt::skip]
 pub static CATALOG: Catalog = Catalog {
     extensions: &[
-        &CUDA_CORE,
-        &CUDA_DEPRECATED,
-        &CUDA_GRAPHS,
-        &CUDA_LIBRARY_LOADING,
-        &CUDA_EXTERNAL_MEMORY,
-        &CUDA_EXTERNAL_SEMAPHORES,
         &CUDA_BATCHED_COPIES,
         &CUDA_CHECKPOINTING,
-        &CUDA_CORE_DUMPS,
-        &CUDA_ERROR_LOGS,
         &CUDA_CLIQUES,
-        &CUDA_FABRIC_COPIES,
-        &CUDA_PROFILER,
-        &CUDA_OPENGL,
-        &CUDA_EGL,
-        &CUDA_STREAM_ORDERED_ALLOCATION,
-        &CUDA_VIRTUAL_MEMORY,
-        &CUDA_MANAGED_MEMORY,
-        &CUDA_COOPERATIVE_LAUNCH,
         &CUDA_CLUSTER_LAUNCH,
-        &CUDA_TENSOR_MAPS,
-        &CUDA_MULTICAST,
+        &CUDA_COOPERATIVE_LAUNCH,
+        &CUDA_CORE,
+        &CUDA_CORE_DUMPS,
+        &CUDA_DECOMPRESSION,
+        &CUDA_DEPRECATED,
+        &CUDA_EGL,
+        &CUDA_ERROR_LOGS,
+        &CUDA_EXTERNAL_MEMORY,
+        &CUDA_EXTERNAL_SEMAPHORES,
+        &CUDA_FABRIC_COPIES,
+        &CUDA_GRAPHS,
         &CUDA_GREEN_CONTEXTS,
         &CUDA_IPC,
+        &CUDA_LIBRARY_LOADING,
+        &CUDA_LOGICAL_ENDPOINTS,
+        &CUDA_MANAGED_MEMORY,
+        &CUDA_MULTICAST,
+        &CUDA_OPENGL,
+        &CUDA_PROFILER,
         &CUDA_SPARSE_ARRAYS,
         &CUDA_STREAM_MEMORY_OPERATIONS,
         &CUDA_STREAM_MEMORY_OPERATIONS_64,
         &CUDA_STREAM_MEMORY_OPERATIONS_V1,
-        &CUDA_DECOMPRESSION,
-        &CUDA_LOGICAL_ENDPOINTS,
+        &CUDA_STREAM_ORDERED_ALLOCATION,
+        &CUDA_TENSOR_MAPS,
+        &CUDA_VIRTUAL_MEMORY,
     ],
     fallbacks: &FALLBACKS,
 };

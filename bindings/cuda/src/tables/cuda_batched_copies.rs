@@ -42,6 +42,12 @@ super::table! {
             flags: c_ulonglong,
             hStream: CUstream,
         ) -> CUresult>;
+        /// `cuMemcpy3DWithAttributesAsync`, which may be absent: added in version 13.2.
+        fn cuMemcpy3DWithAttributesAsync: Option<unsafe extern "system" fn(
+            op: *mut CUDA_MEMCPY3D_BATCH_OP,
+            flags: c_ulonglong,
+            hStream: CUstream,
+        ) -> CUresult>;
         /// `cuMemcpyBatchAsync_v2`, which may be absent: added in version 13.0.
         #[doc(alias = "cuMemcpyBatchAsync")]
         fn cuMemcpyBatchAsync_v2: Option<unsafe extern "system" fn(
@@ -52,12 +58,6 @@ super::table! {
             attrs: *mut CUmemcpyAttributes,
             attrsIdxs: *mut usize,
             numAttrs: usize,
-            hStream: CUstream,
-        ) -> CUresult>;
-        /// `cuMemcpy3DWithAttributesAsync`, which may be absent: added in version 13.2.
-        fn cuMemcpy3DWithAttributesAsync: Option<unsafe extern "system" fn(
-            op: *mut CUDA_MEMCPY3D_BATCH_OP,
-            flags: c_ulonglong,
             hStream: CUstream,
         ) -> CUresult>;
         /// `cuMemcpyWithAttributesAsync`, which may be absent: added in version 13.2.

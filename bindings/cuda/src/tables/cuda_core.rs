@@ -754,18 +754,6 @@ super::table! {
     }
 
     pointers {
-        /// `cuDeviceGetLuid`, which may be absent: it is of use only on Windows.
-        fn cuDeviceGetLuid: Option<unsafe extern "system" fn(
-            luid: *mut c_char,
-            deviceNodeMask: *mut c_uint,
-            dev: CUdevice,
-        ) -> CUresult>;
-        /// `cuDeviceGetNvSciSyncAttributes`, which may be absent: it is of use only with NvSciSync.
-        fn cuDeviceGetNvSciSyncAttributes: Option<unsafe extern "system" fn(
-            nvSciSyncAttrList: *mut c_void,
-            dev: CUdevice,
-            flags: c_int,
-        ) -> CUresult>;
         /// `cuArrayGetMemoryRequirements`, which may be absent: added in version 11.6.
         fn cuArrayGetMemoryRequirements: Option<unsafe extern "system" fn(
             memoryRequirements: *mut CUDA_ARRAY_MEMORY_REQUIREMENTS,
@@ -838,6 +826,18 @@ super::table! {
             operations: *const CUatomicOperation,
             count: c_uint,
             dev: CUdevice,
+        ) -> CUresult>;
+        /// `cuDeviceGetLuid`, which may be absent: it is of use only on Windows.
+        fn cuDeviceGetLuid: Option<unsafe extern "system" fn(
+            luid: *mut c_char,
+            deviceNodeMask: *mut c_uint,
+            dev: CUdevice,
+        ) -> CUresult>;
+        /// `cuDeviceGetNvSciSyncAttributes`, which may be absent: it is of use only with NvSciSync.
+        fn cuDeviceGetNvSciSyncAttributes: Option<unsafe extern "system" fn(
+            nvSciSyncAttrList: *mut c_void,
+            dev: CUdevice,
+            flags: c_int,
         ) -> CUresult>;
         /// `cuDeviceGetP2PAtomicCapabilities`, which may be absent: added in version 13.0.
         fn cuDeviceGetP2PAtomicCapabilities: Option<unsafe extern "system" fn(

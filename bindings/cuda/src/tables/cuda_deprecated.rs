@@ -75,6 +75,18 @@ super::table! {
             grid_height: c_int,
             hStream: CUstream,
         ) -> CUresult>;
+        /// `cuModuleGetSurfRef`, which may be absent: it is deprecated.
+        fn cuModuleGetSurfRef: Option<unsafe extern "system" fn(
+            pSurfRef: *mut CUsurfref,
+            hmod: CUmodule,
+            name: *const c_char,
+        ) -> CUresult>;
+        /// `cuModuleGetTexRef`, which may be absent: it is deprecated.
+        fn cuModuleGetTexRef: Option<unsafe extern "system" fn(
+            pTexRef: *mut CUtexref,
+            hmod: CUmodule,
+            name: *const c_char,
+        ) -> CUresult>;
         /// `cuParamSetSize`, which may be absent: it is deprecated.
         fn cuParamSetSize: Option<unsafe extern "system" fn(
             hfunc: CUfunction,
@@ -104,18 +116,6 @@ super::table! {
             offset: c_int,
             ptr: *mut c_void,
             numbytes: c_uint,
-        ) -> CUresult>;
-        /// `cuModuleGetSurfRef`, which may be absent: it is deprecated.
-        fn cuModuleGetSurfRef: Option<unsafe extern "system" fn(
-            pSurfRef: *mut CUsurfref,
-            hmod: CUmodule,
-            name: *const c_char,
-        ) -> CUresult>;
-        /// `cuModuleGetTexRef`, which may be absent: it is deprecated.
-        fn cuModuleGetTexRef: Option<unsafe extern "system" fn(
-            pTexRef: *mut CUtexref,
-            hmod: CUmodule,
-            name: *const c_char,
         ) -> CUresult>;
         /// `cuProfilerInitialize`, which may be absent: it is deprecated.
         fn cuProfilerInitialize: Option<unsafe extern "system" fn(

@@ -11,25 +11,18 @@ super::table! {
     pub struct CudaManagedMemory = super::extensions::CUDA_MANAGED_MEMORY;
 
     calls "system" {
-        /// Calls `cuMemAllocManaged`.
-        fn cuMemAllocManaged(
-            dptr: *mut CUdeviceptr,
-            bytesize: usize,
-            flags: CUmemAttach_flags,
-        ) -> CUresult;
-        /// Calls `cuStreamAttachMemAsync`.
-        fn cuStreamAttachMemAsync(
-            hStream: CUstream,
-            dptr: CUdeviceptr,
-            length: usize,
-            flags: CUmemAttach_flags,
-        ) -> CUresult;
         /// Calls `cuMemAdvise`.
         fn cuMemAdvise(
             devPtr: CUdeviceptr,
             count: usize,
             advice: CUmem_advise,
             device: CUdevice,
+        ) -> CUresult;
+        /// Calls `cuMemAllocManaged`.
+        fn cuMemAllocManaged(
+            dptr: *mut CUdeviceptr,
+            bytesize: usize,
+            flags: CUmemAttach_flags,
         ) -> CUresult;
         /// Calls `cuMemPrefetchAsync`.
         fn cuMemPrefetchAsync(
@@ -55,6 +48,13 @@ super::table! {
             devPtr: CUdeviceptr,
             count: usize,
         ) -> CUresult;
+        /// Calls `cuStreamAttachMemAsync`.
+        fn cuStreamAttachMemAsync(
+            hStream: CUstream,
+            dptr: CUdeviceptr,
+            length: usize,
+            flags: CUmemAttach_flags,
+        ) -> CUresult;
     }
 
     pointers {
@@ -65,6 +65,25 @@ super::table! {
             count: usize,
             advice: CUmem_advise,
             location: CUmemLocation,
+        ) -> CUresult>;
+        /// `cuMemDiscardAndPrefetchBatchAsync`, which may be absent: added in version 13.0.
+        fn cuMemDiscardAndPrefetchBatchAsync: Option<unsafe extern "system" fn(
+            dptrs: *mut CUdeviceptr,
+            sizes: *mut usize,
+            count: usize,
+            prefetchLocs: *mut CUmemLocation,
+            prefetchLocIdxs: *mut usize,
+            numPrefetchLocs: usize,
+            flags: c_ulonglong,
+            hStream: CUstream,
+        ) -> CUresult>;
+        /// `cuMemDiscardBatchAsync`, which may be absent: added in version 13.0.
+        fn cuMemDiscardBatchAsync: Option<unsafe extern "system" fn(
+            dptrs: *mut CUdeviceptr,
+            sizes: *mut usize,
+            count: usize,
+            flags: c_ulonglong,
+            hStream: CUstream,
         ) -> CUresult>;
         /// `cuMemPrefetchAsync_v2`, which may be absent: added in version 12.2.
         #[doc(alias = "cuMemPrefetchAsync")]
@@ -83,25 +102,6 @@ super::table! {
             prefetchLocs: *mut CUmemLocation,
             prefetchLocIdxs: *mut usize,
             numPrefetchLocs: usize,
-            flags: c_ulonglong,
-            hStream: CUstream,
-        ) -> CUresult>;
-        /// `cuMemDiscardAndPrefetchBatchAsync`, which may be absent: added in version 13.0.
-        fn cuMemDiscardAndPrefetchBatchAsync: Option<unsafe extern "system" fn(
-            dptrs: *mut CUdeviceptr,
-            sizes: *mut usize,
-            count: usize,
-            prefetchLocs: *mut CUmemLocation,
-            prefetchLocIdxs: *mut usize,
-            numPrefetchLocs: usize,
-            flags: c_ulonglong,
-            hStream: CUstream,
-        ) -> CUresult>;
-        /// `cuMemDiscardBatchAsync`, which may be absent: added in version 13.0.
-        fn cuMemDiscardBatchAsync: Option<unsafe extern "system" fn(
-            dptrs: *mut CUdeviceptr,
-            sizes: *mut usize,
-            count: usize,
             flags: c_ulonglong,
             hStream: CUstream,
         ) -> CUresult>;

@@ -11,6 +11,14 @@ super::table! {
     pub struct CudaOpengl = super::extensions::CUDA_OPENGL;
 
     calls "system" {
+        /// Calls `cuGLGetDevices_v2`.
+        #[doc(alias = "cuGLGetDevices")]
+        fn cuGLGetDevices_v2(
+            pCudaDeviceCount: *mut c_uint,
+            pCudaDevices: *mut CUdevice,
+            cudaDeviceCount: c_uint,
+            deviceList: CUGLDeviceList,
+        ) -> CUresult;
         /// Calls `cuGraphicsGLRegisterBuffer`.
         fn cuGraphicsGLRegisterBuffer(
             pCudaResource: *mut CUgraphicsResource,
@@ -23,14 +31,6 @@ super::table! {
             image: GLuint,
             target: GLenum,
             Flags: c_uint,
-        ) -> CUresult;
-        /// Calls `cuGLGetDevices_v2`.
-        #[doc(alias = "cuGLGetDevices")]
-        fn cuGLGetDevices_v2(
-            pCudaDeviceCount: *mut c_uint,
-            pCudaDevices: *mut CUdevice,
-            cudaDeviceCount: c_uint,
-            deviceList: CUGLDeviceList,
         ) -> CUresult;
     }
 

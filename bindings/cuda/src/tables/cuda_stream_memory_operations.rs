@@ -11,6 +11,14 @@ super::table! {
     pub struct CudaStreamMemoryOperations = super::extensions::CUDA_STREAM_MEMORY_OPERATIONS;
 
     calls "system" {
+        /// Calls `cuStreamBatchMemOp_v2`.
+        #[doc(alias = "cuStreamBatchMemOp")]
+        fn cuStreamBatchMemOp_v2(
+            stream: CUstream,
+            count: c_uint,
+            paramArray: *mut CUstreamBatchMemOpParams,
+            flags: c_uint,
+        ) -> CUresult;
         /// Calls `cuStreamWaitValue32_v2`.
         #[doc(alias = "cuStreamWaitValue32")]
         fn cuStreamWaitValue32_v2(
@@ -25,14 +33,6 @@ super::table! {
             stream: CUstream,
             addr: CUdeviceptr,
             value: cuuint32_t,
-            flags: c_uint,
-        ) -> CUresult;
-        /// Calls `cuStreamBatchMemOp_v2`.
-        #[doc(alias = "cuStreamBatchMemOp")]
-        fn cuStreamBatchMemOp_v2(
-            stream: CUstream,
-            count: c_uint,
-            paramArray: *mut CUstreamBatchMemOpParams,
             flags: c_uint,
         ) -> CUresult;
     }

@@ -12,15 +12,15 @@ super::table! {
     pub struct CudaStreamMemoryOperationsV1 = super::extensions::CUDA_STREAM_MEMORY_OPERATIONS_V1;
 
     calls "system" {
-        /// Calls `cuStreamWaitValue32`.
-        fn cuStreamWaitValue32(
+        /// Calls `cuStreamBatchMemOp`.
+        fn cuStreamBatchMemOp(
             stream: CUstream,
-            addr: CUdeviceptr,
-            value: cuuint32_t,
+            count: c_uint,
+            paramArray: *mut CUstreamBatchMemOpParams,
             flags: c_uint,
         ) -> CUresult;
-        /// Calls `cuStreamWriteValue32`.
-        fn cuStreamWriteValue32(
+        /// Calls `cuStreamWaitValue32`.
+        fn cuStreamWaitValue32(
             stream: CUstream,
             addr: CUdeviceptr,
             value: cuuint32_t,
@@ -33,18 +33,18 @@ super::table! {
             value: cuuint64_t,
             flags: c_uint,
         ) -> CUresult;
+        /// Calls `cuStreamWriteValue32`.
+        fn cuStreamWriteValue32(
+            stream: CUstream,
+            addr: CUdeviceptr,
+            value: cuuint32_t,
+            flags: c_uint,
+        ) -> CUresult;
         /// Calls `cuStreamWriteValue64`.
         fn cuStreamWriteValue64(
             stream: CUstream,
             addr: CUdeviceptr,
             value: cuuint64_t,
-            flags: c_uint,
-        ) -> CUresult;
-        /// Calls `cuStreamBatchMemOp`.
-        fn cuStreamBatchMemOp(
-            stream: CUstream,
-            count: c_uint,
-            paramArray: *mut CUstreamBatchMemOpParams,
             flags: c_uint,
         ) -> CUresult;
     }

@@ -11,6 +11,12 @@ super::table! {
     pub struct CudaStreamOrderedAllocation = super::extensions::CUDA_STREAM_ORDERED_ALLOCATION;
 
     calls "system" {
+        /// Calls `cuDeviceGetDefaultMemPool`.
+        fn cuDeviceGetDefaultMemPool(pool_out: *mut CUmemoryPool, dev: CUdevice) -> CUresult;
+        /// Calls `cuDeviceGetMemPool`.
+        fn cuDeviceGetMemPool(pool: *mut CUmemoryPool, dev: CUdevice) -> CUresult;
+        /// Calls `cuDeviceSetMemPool`.
+        fn cuDeviceSetMemPool(dev: CUdevice, pool: CUmemoryPool) -> CUresult;
         /// Calls `cuMemAllocAsync`.
         fn cuMemAllocAsync(dptr: *mut CUdeviceptr, bytesize: usize, hStream: CUstream) -> CUresult;
         /// Calls `cuMemAllocFromPoolAsync`.
@@ -77,12 +83,6 @@ super::table! {
         ) -> CUresult;
         /// Calls `cuMemPoolTrimTo`.
         fn cuMemPoolTrimTo(pool: CUmemoryPool, minBytesToKeep: usize) -> CUresult;
-        /// Calls `cuDeviceGetDefaultMemPool`.
-        fn cuDeviceGetDefaultMemPool(pool_out: *mut CUmemoryPool, dev: CUdevice) -> CUresult;
-        /// Calls `cuDeviceGetMemPool`.
-        fn cuDeviceGetMemPool(pool: *mut CUmemoryPool, dev: CUdevice) -> CUresult;
-        /// Calls `cuDeviceSetMemPool`.
-        fn cuDeviceSetMemPool(dev: CUdevice, pool: CUmemoryPool) -> CUresult;
     }
 
     pointers {

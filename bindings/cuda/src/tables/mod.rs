@@ -6,17 +6,38 @@ use capgen_capabilities::__private::table;
 
 use super::catalog::extensions;
 
+mod cuda_batched_copies;
+pub use self::cuda_batched_copies::*;
+
+mod cuda_checkpointing;
+pub use self::cuda_checkpointing::*;
+
+mod cuda_cliques;
+pub use self::cuda_cliques::*;
+
+mod cuda_cluster_launch;
+pub use self::cuda_cluster_launch::*;
+
+mod cuda_cooperative_launch;
+pub use self::cuda_cooperative_launch::*;
+
 mod cuda_core;
 pub use self::cuda_core::*;
+
+mod cuda_core_dumps;
+pub use self::cuda_core_dumps::*;
+
+mod cuda_decompression;
+pub use self::cuda_decompression::*;
 
 mod cuda_deprecated;
 pub use self::cuda_deprecated::*;
 
-mod cuda_graphs;
-pub use self::cuda_graphs::*;
+mod cuda_egl;
+pub use self::cuda_egl::*;
 
-mod cuda_library_loading;
-pub use self::cuda_library_loading::*;
+mod cuda_error_logs;
+pub use self::cuda_error_logs::*;
 
 mod cuda_external_memory;
 pub use self::cuda_external_memory::*;
@@ -24,59 +45,35 @@ pub use self::cuda_external_memory::*;
 mod cuda_external_semaphores;
 pub use self::cuda_external_semaphores::*;
 
-mod cuda_batched_copies;
-pub use self::cuda_batched_copies::*;
-
-mod cuda_checkpointing;
-pub use self::cuda_checkpointing::*;
-
-mod cuda_core_dumps;
-pub use self::cuda_core_dumps::*;
-
-mod cuda_error_logs;
-pub use self::cuda_error_logs::*;
-
-mod cuda_cliques;
-pub use self::cuda_cliques::*;
-
 mod cuda_fabric_copies;
 pub use self::cuda_fabric_copies::*;
 
-mod cuda_profiler;
-pub use self::cuda_profiler::*;
-
-mod cuda_opengl;
-pub use self::cuda_opengl::*;
-
-mod cuda_egl;
-pub use self::cuda_egl::*;
-
-mod cuda_stream_ordered_allocation;
-pub use self::cuda_stream_ordered_allocation::*;
-
-mod cuda_virtual_memory;
-pub use self::cuda_virtual_memory::*;
-
-mod cuda_managed_memory;
-pub use self::cuda_managed_memory::*;
-
-mod cuda_cooperative_launch;
-pub use self::cuda_cooperative_launch::*;
-
-mod cuda_cluster_launch;
-pub use self::cuda_cluster_launch::*;
-
-mod cuda_tensor_maps;
-pub use self::cuda_tensor_maps::*;
-
-mod cuda_multicast;
-pub use self::cuda_multicast::*;
+mod cuda_graphs;
+pub use self::cuda_graphs::*;
 
 mod cuda_green_contexts;
 pub use self::cuda_green_contexts::*;
 
 mod cuda_ipc;
 pub use self::cuda_ipc::*;
+
+mod cuda_library_loading;
+pub use self::cuda_library_loading::*;
+
+mod cuda_logical_endpoints;
+pub use self::cuda_logical_endpoints::*;
+
+mod cuda_managed_memory;
+pub use self::cuda_managed_memory::*;
+
+mod cuda_multicast;
+pub use self::cuda_multicast::*;
+
+mod cuda_opengl;
+pub use self::cuda_opengl::*;
+
+mod cuda_profiler;
+pub use self::cuda_profiler::*;
 
 mod cuda_sparse_arrays;
 pub use self::cuda_sparse_arrays::*;
@@ -90,8 +87,11 @@ pub use self::cuda_stream_memory_operations_64::*;
 mod cuda_stream_memory_operations_v1;
 pub use self::cuda_stream_memory_operations_v1::*;
 
-mod cuda_decompression;
-pub use self::cuda_decompression::*;
+mod cuda_stream_ordered_allocation;
+pub use self::cuda_stream_ordered_allocation::*;
 
-mod cuda_logical_endpoints;
-pub use self::cuda_logical_endpoints::*;
+mod cuda_tensor_maps;
+pub use self::cuda_tensor_maps::*;
+
+mod cuda_virtual_memory;
+pub use self::cuda_virtual_memory::*;

@@ -4,31 +4,8 @@ use capgen_capabilities::__private::{Alias, Attribute, Condition, Extension, Fun
 use capgen_capabilities::{Scope, Version};
 
 #[rustfmt::skip]
-pub static NVRTC_CORE: Extension = Extension {
-    index: 0,
-    name: "nvrtc_core",
-    scope: Scope::Library,
-    conditions: &[],
-    base: None,
-    functions: &[
-        Function::new(c"nvrtcVersion", Lookup::Export),
-        Function::new(c"nvrtcGetErrorString", Lookup::Export),
-        Function::new(c"nvrtcCreateProgram", Lookup::Export),
-        Function::new(c"nvrtcDestroyProgram", Lookup::Export),
-        Function::new(c"nvrtcCompileProgram", Lookup::Export),
-        Function::new(c"nvrtcGetProgramLogSize", Lookup::Export),
-        Function::new(c"nvrtcGetProgramLog", Lookup::Export),
-        Function::new(c"nvrtcGetPTXSize", Lookup::Export),
-        Function::new(c"nvrtcGetPTX", Lookup::Export),
-        Function::new(c"nvrtcAddNameExpression", Lookup::Export),
-        Function::new(c"nvrtcGetLoweredName", Lookup::Export),
-        Function::new(c"nvrtcSetFlowCallback", Lookup::Export).optional(),
-    ],
-};
-
-#[rustfmt::skip]
 pub static NVRTC_ARCHITECTURES: Extension = Extension {
-    index: 1,
+    index: 0,
     name: "nvrtc_architectures",
     scope: Scope::Library,
     conditions: &[
@@ -42,8 +19,47 @@ pub static NVRTC_ARCHITECTURES: Extension = Extension {
 };
 
 #[rustfmt::skip]
-pub static NVRTC_CUBIN: Extension = Extension {
+pub static NVRTC_BUNDLED_HEADERS: Extension = Extension {
+    index: 1,
+    name: "nvrtc_bundled_headers",
+    scope: Scope::Library,
+    conditions: &[
+        Condition::Extension(&NVRTC_CORE),
+    ],
+    base: None,
+    functions: &[
+        Function::new(c"nvrtcInstallBundledHeaders", Lookup::Export),
+        Function::new(c"nvrtcGetBundledHeadersInfo", Lookup::Export),
+        Function::new(c"nvrtcRemoveBundledHeaders", Lookup::Export),
+    ],
+};
+
+#[rustfmt::skip]
+pub static NVRTC_CORE: Extension = Extension {
     index: 2,
+    name: "nvrtc_core",
+    scope: Scope::Library,
+    conditions: &[],
+    base: None,
+    functions: &[
+        Function::new(c"nvrtcGetErrorString", Lookup::Export),
+        Function::new(c"nvrtcVersion", Lookup::Export),
+        Function::new(c"nvrtcCreateProgram", Lookup::Export),
+        Function::new(c"nvrtcDestroyProgram", Lookup::Export),
+        Function::new(c"nvrtcCompileProgram", Lookup::Export),
+        Function::new(c"nvrtcGetPTXSize", Lookup::Export),
+        Function::new(c"nvrtcGetPTX", Lookup::Export),
+        Function::new(c"nvrtcGetProgramLogSize", Lookup::Export),
+        Function::new(c"nvrtcGetProgramLog", Lookup::Export),
+        Function::new(c"nvrtcAddNameExpression", Lookup::Export),
+        Function::new(c"nvrtcGetLoweredName", Lookup::Export),
+        Function::new(c"nvrtcSetFlowCallback", Lookup::Export).optional(),
+    ],
+};
+
+#[rustfmt::skip]
+pub static NVRTC_CUBIN: Extension = Extension {
+    index: 3,
     name: "nvrtc_cubin",
     scope: Scope::Library,
     conditions: &[
@@ -53,21 +69,6 @@ pub static NVRTC_CUBIN: Extension = Extension {
     functions: &[
         Function::new(c"nvrtcGetCUBINSize", Lookup::Export),
         Function::new(c"nvrtcGetCUBIN", Lookup::Export),
-    ],
-};
-
-#[rustfmt::skip]
-pub static NVRTC_NVVM_IR: Extension = Extension {
-    index: 3,
-    name: "nvrtc_nvvm_ir",
-    scope: Scope::Library,
-    conditions: &[
-        Condition::Extension(&NVRTC_CORE),
-    ],
-    base: None,
-    functions: &[
-        Function::new(c"nvrtcGetNVVMSize", Lookup::Export),
-        Function::new(c"nvrtcGetNVVM", Lookup::Export),
     ],
 };
 
@@ -87,8 +88,23 @@ pub static NVRTC_LTO_IR: Extension = Extension {
 };
 
 #[rustfmt::skip]
-pub static NVRTC_OPTIX_IR: Extension = Extension {
+pub static NVRTC_NVVM_IR: Extension = Extension {
     index: 5,
+    name: "nvrtc_nvvm_ir",
+    scope: Scope::Library,
+    conditions: &[
+        Condition::Extension(&NVRTC_CORE),
+    ],
+    base: None,
+    functions: &[
+        Function::new(c"nvrtcGetNVVMSize", Lookup::Export),
+        Function::new(c"nvrtcGetNVVM", Lookup::Export),
+    ],
+};
+
+#[rustfmt::skip]
+pub static NVRTC_OPTIX_IR: Extension = Extension {
+    index: 6,
     name: "nvrtc_optix_ir",
     scope: Scope::Library,
     conditions: &[
@@ -98,21 +114,6 @@ pub static NVRTC_OPTIX_IR: Extension = Extension {
     functions: &[
         Function::new(c"nvrtcGetOptiXIRSize", Lookup::Export),
         Function::new(c"nvrtcGetOptiXIR", Lookup::Export),
-    ],
-};
-
-#[rustfmt::skip]
-pub static NVRTC_TILE_IR: Extension = Extension {
-    index: 6,
-    name: "nvrtc_tile_ir",
-    scope: Scope::Library,
-    conditions: &[
-        Condition::Extension(&NVRTC_CORE),
-    ],
-    base: None,
-    functions: &[
-        Function::new(c"nvrtcGetTileIRSize", Lookup::Export),
-        Function::new(c"nvrtcGetTileIR", Lookup::Export),
     ],
 };
 
@@ -134,17 +135,16 @@ pub static NVRTC_PRECOMPILED_HEADERS: Extension = Extension {
 };
 
 #[rustfmt::skip]
-pub static NVRTC_BUNDLED_HEADERS: Extension = Extension {
+pub static NVRTC_TILE_IR: Extension = Extension {
     index: 8,
-    name: "nvrtc_bundled_headers",
+    name: "nvrtc_tile_ir",
     scope: Scope::Library,
     conditions: &[
         Condition::Extension(&NVRTC_CORE),
     ],
     base: None,
     functions: &[
-        Function::new(c"nvrtcInstallBundledHeaders", Lookup::Export),
-        Function::new(c"nvrtcGetBundledHeadersInfo", Lookup::Export),
-        Function::new(c"nvrtcRemoveBundledHeaders", Lookup::Export),
+        Function::new(c"nvrtcGetTileIRSize", Lookup::Export),
+        Function::new(c"nvrtcGetTileIR", Lookup::Export),
     ],
 };

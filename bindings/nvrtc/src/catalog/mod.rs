@@ -30,8 +30,8 @@ pub static API: Api = Api {
     }),
     extension_count: 9,
     names: "\
-        nvrtc_core nvrtc_architectures nvrtc_cubin nvrtc_nvvm_ir nvrtc_lto_ir nvrtc_optix_ir \
-        nvrtc_tile_ir nvrtc_precompiled_headers nvrtc_bundled_headers nvrtcGetErrorString \
+        nvrtc_architectures nvrtc_bundled_headers nvrtc_core nvrtc_cubin nvrtc_lto_ir \
+        nvrtc_nvvm_ir nvrtc_optix_ir nvrtc_precompiled_headers nvrtc_tile_ir nvrtcGetErrorString \
         nvrtcVersion nvrtcGetNumSupportedArchs nvrtcGetSupportedArchs nvrtcCreateProgram \
         nvrtcDestroyProgram nvrtcCompileProgram nvrtcGetPTXSize nvrtcGetPTX nvrtcGetCUBINSize \
         nvrtcGetCUBIN nvrtcGetNVVMSize nvrtcGetNVVM nvrtcGetLTOIRSize nvrtcGetLTOIR \
@@ -46,15 +46,15 @@ pub static API: Api = Api {
 #[rustfmt::skip]
 pub static CATALOG: Catalog = Catalog {
     extensions: &[
-        &NVRTC_CORE,
         &NVRTC_ARCHITECTURES,
-        &NVRTC_CUBIN,
-        &NVRTC_NVVM_IR,
-        &NVRTC_LTO_IR,
-        &NVRTC_OPTIX_IR,
-        &NVRTC_TILE_IR,
-        &NVRTC_PRECOMPILED_HEADERS,
         &NVRTC_BUNDLED_HEADERS,
+        &NVRTC_CORE,
+        &NVRTC_CUBIN,
+        &NVRTC_LTO_IR,
+        &NVRTC_NVVM_IR,
+        &NVRTC_OPTIX_IR,
+        &NVRTC_PRECOMPILED_HEADERS,
+        &NVRTC_TILE_IR,
     ],
     fallbacks: &FALLBACKS,
 };

@@ -6,29 +6,29 @@ use capgen_capabilities::__private::table;
 
 use super::catalog::extensions;
 
-mod nvrtc_core;
-pub use self::nvrtc_core::*;
-
 mod nvrtc_architectures;
 pub use self::nvrtc_architectures::*;
+
+mod nvrtc_bundled_headers;
+pub use self::nvrtc_bundled_headers::*;
+
+mod nvrtc_core;
+pub use self::nvrtc_core::*;
 
 mod nvrtc_cubin;
 pub use self::nvrtc_cubin::*;
 
-mod nvrtc_nvvm_ir;
-pub use self::nvrtc_nvvm_ir::*;
-
 mod nvrtc_lto_ir;
 pub use self::nvrtc_lto_ir::*;
+
+mod nvrtc_nvvm_ir;
+pub use self::nvrtc_nvvm_ir::*;
 
 mod nvrtc_optix_ir;
 pub use self::nvrtc_optix_ir::*;
 
-mod nvrtc_tile_ir;
-pub use self::nvrtc_tile_ir::*;
-
 mod nvrtc_precompiled_headers;
 pub use self::nvrtc_precompiled_headers::*;
 
-mod nvrtc_bundled_headers;
-pub use self::nvrtc_bundled_headers::*;
+mod nvrtc_tile_ir;
+pub use self::nvrtc_tile_ir::*;

@@ -9,10 +9,10 @@ super::table! {
     pub struct NvrtcCore = super::extensions::NVRTC_CORE;
 
     calls "C" {
-        /// Calls `nvrtcVersion`.
-        fn nvrtcVersion(major: *mut c_int, minor: *mut c_int) -> nvrtcResult;
         /// Calls `nvrtcGetErrorString`.
         fn nvrtcGetErrorString(result: nvrtcResult) -> *const c_char;
+        /// Calls `nvrtcVersion`.
+        fn nvrtcVersion(major: *mut c_int, minor: *mut c_int) -> nvrtcResult;
         /// Calls `nvrtcCreateProgram`.
         fn nvrtcCreateProgram(
             prog: *mut nvrtcProgram,
@@ -30,14 +30,14 @@ super::table! {
             numOptions: c_int,
             options: *const *const c_char,
         ) -> nvrtcResult;
-        /// Calls `nvrtcGetProgramLogSize`.
-        fn nvrtcGetProgramLogSize(prog: nvrtcProgram, logSizeRet: *mut usize) -> nvrtcResult;
-        /// Calls `nvrtcGetProgramLog`.
-        fn nvrtcGetProgramLog(prog: nvrtcProgram, log: *mut c_char) -> nvrtcResult;
         /// Calls `nvrtcGetPTXSize`.
         fn nvrtcGetPTXSize(prog: nvrtcProgram, ptxSizeRet: *mut usize) -> nvrtcResult;
         /// Calls `nvrtcGetPTX`.
         fn nvrtcGetPTX(prog: nvrtcProgram, ptx: *mut c_char) -> nvrtcResult;
+        /// Calls `nvrtcGetProgramLogSize`.
+        fn nvrtcGetProgramLogSize(prog: nvrtcProgram, logSizeRet: *mut usize) -> nvrtcResult;
+        /// Calls `nvrtcGetProgramLog`.
+        fn nvrtcGetProgramLog(prog: nvrtcProgram, log: *mut c_char) -> nvrtcResult;
         /// Calls `nvrtcAddNameExpression`.
         fn nvrtcAddNameExpression(
             prog: nvrtcProgram,

@@ -1067,8 +1067,8 @@ pub static CL_INTEL_UNIFIED_SHARED_MEMORY: Extension = Extension {
         Function::new(c"clEnqueueMemFillINTEL", Lookup::Platform),
         Function::new(c"clEnqueueMemcpyINTEL", Lookup::Platform),
         Function::new(c"clEnqueueMemAdviseINTEL", Lookup::Platform),
-        Function::new(c"clEnqueueMigrateMemINTEL", Lookup::Platform).when(&[Condition::Since(Version::of([1, 2]))]).optional(),
         Function::new(c"clEnqueueMemsetINTEL", Lookup::Platform).optional(),
+        Function::new(c"clEnqueueMigrateMemINTEL", Lookup::Platform).when(&[Condition::Since(Version::of([1, 2]))]).optional(),
         Function::new(c"clSetKernelExecInfo", Lookup::Export).when(&[Condition::Since(Version::of([2, 0]))]).optional(),
     ],
 };
@@ -2313,62 +2313,8 @@ pub static CL_ARM_INTEGER_DOT_PRODUCT_ACCUMULATE_SATURATE_INT8: Extension = Exte
 };
 
 #[rustfmt::skip]
-pub static IMAGES: Extension = Extension {
-    index: 163,
-    name: "images",
-    scope: Scope::Device,
-    conditions: &[
-        Condition::Attribute(Attribute { name: "CL_DEVICE_IMAGE_SUPPORT", id: 0x1016, of: Scope::Device, mask: !0, since: None }),
-    ],
-    base: None,
-    functions: &[],
-};
-
-#[rustfmt::skip]
-pub static SVM: Extension = Extension {
-    index: 164,
-    name: "svm",
-    scope: Scope::Device,
-    conditions: &[
-        Condition::Since(Version::of([2, 0])),
-        Condition::Extension(&CL_VERSION_2_0),
-        Condition::Attribute(Attribute { name: "CL_DEVICE_SVM_CAPABILITIES", id: 0x1053, of: Scope::Device, mask: !0, since: None }),
-    ],
-    base: None,
-    functions: &[
-        Function::new(c"clSVMAlloc", Lookup::Export).when(&[Condition::Since(Version::of([2, 0]))]),
-        Function::new(c"clSVMFree", Lookup::Export).when(&[Condition::Since(Version::of([2, 0]))]),
-        Function::new(c"clEnqueueSVMFree", Lookup::Export).when(&[Condition::Since(Version::of([2, 0]))]),
-        Function::new(c"clEnqueueSVMMemcpy", Lookup::Export).when(&[Condition::Since(Version::of([2, 0]))]),
-        Function::new(c"clEnqueueSVMMemFill", Lookup::Export).when(&[Condition::Since(Version::of([2, 0]))]),
-        Function::new(c"clEnqueueSVMMap", Lookup::Export).when(&[Condition::Since(Version::of([2, 0]))]),
-        Function::new(c"clEnqueueSVMUnmap", Lookup::Export).when(&[Condition::Since(Version::of([2, 0]))]),
-        Function::new(c"clSetKernelArgSVMPointer", Lookup::Export).when(&[Condition::Since(Version::of([2, 0]))]),
-        Function::new(c"clSetKernelExecInfo", Lookup::Export).when(&[Condition::Since(Version::of([2, 0]))]),
-        Function::new(c"clEnqueueSVMMigrateMem", Lookup::Export).when(&[Condition::Since(Version::of([2, 1]))]).optional(),
-    ],
-};
-
-#[rustfmt::skip]
-pub static PIPES: Extension = Extension {
-    index: 165,
-    name: "pipes",
-    scope: Scope::Device,
-    conditions: &[
-        Condition::Since(Version::of([2, 0])),
-        Condition::Extension(&CL_VERSION_2_0),
-        Condition::Attribute(Attribute { name: "CL_DEVICE_PIPE_SUPPORT", id: 0x1071, of: Scope::Device, mask: !0, since: Some(Version::of([3, 0])) }),
-    ],
-    base: None,
-    functions: &[
-        Function::new(c"clCreatePipe", Lookup::Export).when(&[Condition::Since(Version::of([2, 0]))]),
-        Function::new(c"clGetPipeInfo", Lookup::Export).when(&[Condition::Since(Version::of([2, 0]))]),
-    ],
-};
-
-#[rustfmt::skip]
 pub static DEVICE_QUEUES: Extension = Extension {
-    index: 166,
+    index: 163,
     name: "device_queues",
     scope: Scope::Device,
     conditions: &[
@@ -2381,25 +2327,22 @@ pub static DEVICE_QUEUES: Extension = Extension {
 };
 
 #[rustfmt::skip]
-pub static REPLACEABLE_DEFAULT_QUEUE: Extension = Extension {
-    index: 167,
-    name: "replaceable_default_queue",
+pub static GENERIC_ADDRESS_SPACE: Extension = Extension {
+    index: 164,
+    name: "generic_address_space",
     scope: Scope::Device,
     conditions: &[
-        Condition::Since(Version::of([2, 1])),
-        Condition::Extension(&CL_VERSION_2_1),
-        Condition::Extension(&DEVICE_QUEUES),
-        Condition::Attribute(Attribute { name: "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES", id: 0x1070, of: Scope::Device, mask: 0x2, since: Some(Version::of([3, 0])) }),
+        Condition::Since(Version::of([2, 0])),
+        Condition::Extension(&CL_VERSION_2_0),
+        Condition::Attribute(Attribute { name: "CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT", id: 0x1069, of: Scope::Device, mask: !0, since: Some(Version::of([3, 0])) }),
     ],
     base: None,
-    functions: &[
-        Function::new(c"clSetDefaultDeviceCommandQueue", Lookup::Export).when(&[Condition::Since(Version::of([2, 1]))]),
-    ],
+    functions: &[],
 };
 
 #[rustfmt::skip]
 pub static IL_PROGRAMS: Extension = Extension {
-    index: 168,
+    index: 165,
     name: "il_programs",
     scope: Scope::Device,
     conditions: &[
@@ -2416,8 +2359,97 @@ pub static IL_PROGRAMS: Extension = Extension {
 };
 
 #[rustfmt::skip]
-pub static SUB_GROUPS: Extension = Extension {
+pub static IMAGES: Extension = Extension {
+    index: 166,
+    name: "images",
+    scope: Scope::Device,
+    conditions: &[
+        Condition::Attribute(Attribute { name: "CL_DEVICE_IMAGE_SUPPORT", id: 0x1016, of: Scope::Device, mask: !0, since: None }),
+    ],
+    base: None,
+    functions: &[],
+};
+
+#[rustfmt::skip]
+pub static NON_UNIFORM_WORK_GROUPS: Extension = Extension {
+    index: 167,
+    name: "non_uniform_work_groups",
+    scope: Scope::Device,
+    conditions: &[
+        Condition::Since(Version::of([2, 0])),
+        Condition::Extension(&CL_VERSION_2_0),
+        Condition::Attribute(Attribute { name: "CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT", id: 0x1065, of: Scope::Device, mask: !0, since: Some(Version::of([3, 0])) }),
+    ],
+    base: None,
+    functions: &[],
+};
+
+#[rustfmt::skip]
+pub static PIPES: Extension = Extension {
+    index: 168,
+    name: "pipes",
+    scope: Scope::Device,
+    conditions: &[
+        Condition::Since(Version::of([2, 0])),
+        Condition::Extension(&CL_VERSION_2_0),
+        Condition::Attribute(Attribute { name: "CL_DEVICE_PIPE_SUPPORT", id: 0x1071, of: Scope::Device, mask: !0, since: Some(Version::of([3, 0])) }),
+    ],
+    base: None,
+    functions: &[
+        Function::new(c"clCreatePipe", Lookup::Export).when(&[Condition::Since(Version::of([2, 0]))]),
+        Function::new(c"clGetPipeInfo", Lookup::Export).when(&[Condition::Since(Version::of([2, 0]))]),
+    ],
+};
+
+#[rustfmt::skip]
+pub static PROGRAM_SCOPE_VARIABLES: Extension = Extension {
     index: 169,
+    name: "program_scope_variables",
+    scope: Scope::Device,
+    conditions: &[
+        Condition::Since(Version::of([2, 0])),
+        Condition::Extension(&CL_VERSION_2_0),
+        Condition::Attribute(Attribute { name: "CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE", id: 0x104d, of: Scope::Device, mask: !0, since: None }),
+    ],
+    base: None,
+    functions: &[],
+};
+
+#[rustfmt::skip]
+pub static READ_WRITE_IMAGES: Extension = Extension {
+    index: 170,
+    name: "read_write_images",
+    scope: Scope::Device,
+    conditions: &[
+        Condition::Since(Version::of([2, 0])),
+        Condition::Extension(&CL_VERSION_2_0),
+        Condition::Extension(&IMAGES),
+        Condition::Attribute(Attribute { name: "CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS", id: 0x104c, of: Scope::Device, mask: !0, since: None }),
+    ],
+    base: None,
+    functions: &[],
+};
+
+#[rustfmt::skip]
+pub static REPLACEABLE_DEFAULT_QUEUE: Extension = Extension {
+    index: 171,
+    name: "replaceable_default_queue",
+    scope: Scope::Device,
+    conditions: &[
+        Condition::Since(Version::of([2, 1])),
+        Condition::Extension(&CL_VERSION_2_1),
+        Condition::Extension(&DEVICE_QUEUES),
+        Condition::Attribute(Attribute { name: "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES", id: 0x1070, of: Scope::Device, mask: 0x2, since: Some(Version::of([3, 0])) }),
+    ],
+    base: None,
+    functions: &[
+        Function::new(c"clSetDefaultDeviceCommandQueue", Lookup::Export).when(&[Condition::Since(Version::of([2, 1]))]),
+    ],
+};
+
+#[rustfmt::skip]
+pub static SUB_GROUPS: Extension = Extension {
+    index: 172,
     name: "sub_groups",
     scope: Scope::Device,
     conditions: &[
@@ -2433,8 +2465,33 @@ pub static SUB_GROUPS: Extension = Extension {
 };
 
 #[rustfmt::skip]
+pub static SVM: Extension = Extension {
+    index: 173,
+    name: "svm",
+    scope: Scope::Device,
+    conditions: &[
+        Condition::Since(Version::of([2, 0])),
+        Condition::Extension(&CL_VERSION_2_0),
+        Condition::Attribute(Attribute { name: "CL_DEVICE_SVM_CAPABILITIES", id: 0x1053, of: Scope::Device, mask: !0, since: None }),
+    ],
+    base: None,
+    functions: &[
+        Function::new(c"clSVMAlloc", Lookup::Export).when(&[Condition::Since(Version::of([2, 0]))]),
+        Function::new(c"clSVMFree", Lookup::Export).when(&[Condition::Since(Version::of([2, 0]))]),
+        Function::new(c"clSetKernelArgSVMPointer", Lookup::Export).when(&[Condition::Since(Version::of([2, 0]))]),
+        Function::new(c"clSetKernelExecInfo", Lookup::Export).when(&[Condition::Since(Version::of([2, 0]))]),
+        Function::new(c"clEnqueueSVMFree", Lookup::Export).when(&[Condition::Since(Version::of([2, 0]))]),
+        Function::new(c"clEnqueueSVMMemcpy", Lookup::Export).when(&[Condition::Since(Version::of([2, 0]))]),
+        Function::new(c"clEnqueueSVMMemFill", Lookup::Export).when(&[Condition::Since(Version::of([2, 0]))]),
+        Function::new(c"clEnqueueSVMMap", Lookup::Export).when(&[Condition::Since(Version::of([2, 0]))]),
+        Function::new(c"clEnqueueSVMUnmap", Lookup::Export).when(&[Condition::Since(Version::of([2, 0]))]),
+        Function::new(c"clEnqueueSVMMigrateMem", Lookup::Export).when(&[Condition::Since(Version::of([2, 1]))]).optional(),
+    ],
+};
+
+#[rustfmt::skip]
 pub static TIMERS: Extension = Extension {
-    index: 170,
+    index: 174,
     name: "timers",
     scope: Scope::Platform,
     conditions: &[
@@ -2447,63 +2504,6 @@ pub static TIMERS: Extension = Extension {
         Function::new(c"clGetDeviceAndHostTimer", Lookup::Export).when(&[Condition::Since(Version::of([2, 1]))]),
         Function::new(c"clGetHostTimer", Lookup::Export).when(&[Condition::Since(Version::of([2, 1]))]),
     ],
-};
-
-#[rustfmt::skip]
-pub static GENERIC_ADDRESS_SPACE: Extension = Extension {
-    index: 171,
-    name: "generic_address_space",
-    scope: Scope::Device,
-    conditions: &[
-        Condition::Since(Version::of([2, 0])),
-        Condition::Extension(&CL_VERSION_2_0),
-        Condition::Attribute(Attribute { name: "CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT", id: 0x1069, of: Scope::Device, mask: !0, since: Some(Version::of([3, 0])) }),
-    ],
-    base: None,
-    functions: &[],
-};
-
-#[rustfmt::skip]
-pub static NON_UNIFORM_WORK_GROUPS: Extension = Extension {
-    index: 172,
-    name: "non_uniform_work_groups",
-    scope: Scope::Device,
-    conditions: &[
-        Condition::Since(Version::of([2, 0])),
-        Condition::Extension(&CL_VERSION_2_0),
-        Condition::Attribute(Attribute { name: "CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT", id: 0x1065, of: Scope::Device, mask: !0, since: Some(Version::of([3, 0])) }),
-    ],
-    base: None,
-    functions: &[],
-};
-
-#[rustfmt::skip]
-pub static PROGRAM_SCOPE_VARIABLES: Extension = Extension {
-    index: 173,
-    name: "program_scope_variables",
-    scope: Scope::Device,
-    conditions: &[
-        Condition::Since(Version::of([2, 0])),
-        Condition::Extension(&CL_VERSION_2_0),
-        Condition::Attribute(Attribute { name: "CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE", id: 0x104d, of: Scope::Device, mask: !0, since: None }),
-    ],
-    base: None,
-    functions: &[],
-};
-
-#[rustfmt::skip]
-pub static READ_WRITE_IMAGES: Extension = Extension {
-    index: 174,
-    name: "read_write_images",
-    scope: Scope::Device,
-    conditions: &[
-        Condition::Since(Version::of([2, 0])),
-        Condition::Extension(&CL_VERSION_2_0),
-        Condition::Extension(&IMAGES),
-        Condition::Attribute(Attribute { name: "CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS", id: 0x104c, of: Scope::Device, mask: !0, since: None }),
-    ],
-    base: None,
-    functions: &[],
 };
 
 #[rustfmt::skip]

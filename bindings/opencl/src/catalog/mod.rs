@@ -83,9 +83,9 @@ pub static API: Api = Api {
         cl_intel_kernel_allocations_info cl_arm_non_uniform_work_group_size \
         cl_arm_integer_dot_product_int8 cl_arm_integer_dot_product_accumulate_int8 \
         cl_arm_integer_dot_product_accumulate_int16 \
-        cl_arm_integer_dot_product_accumulate_saturate_int8 images svm pipes device_queues \
-        replaceable_default_queue il_programs sub_groups timers generic_address_space \
-        non_uniform_work_groups program_scope_variables read_write_images work_group_collectives \
+        cl_arm_integer_dot_product_accumulate_saturate_int8 device_queues generic_address_space \
+        il_programs images non_uniform_work_groups pipes program_scope_variables \
+        read_write_images replaceable_default_queue sub_groups svm timers work_group_collectives \
         clGetDeviceIDsFromD3D10KHR clCreateFromD3D10BufferKHR clCreateFromD3D10Texture2DKHR \
         clCreateFromD3D10Texture3DKHR clEnqueueAcquireD3D10ObjectsKHR \
         clEnqueueReleaseD3D10ObjectsKHR clGetDeviceIDsFromD3D11KHR clCreateFromD3D11BufferKHR \
@@ -334,18 +334,18 @@ pub static CATALOG: Catalog = Catalog {
         &CL_ARM_INTEGER_DOT_PRODUCT_ACCUMULATE_INT8,
         &CL_ARM_INTEGER_DOT_PRODUCT_ACCUMULATE_INT16,
         &CL_ARM_INTEGER_DOT_PRODUCT_ACCUMULATE_SATURATE_INT8,
-        &IMAGES,
-        &SVM,
-        &PIPES,
         &DEVICE_QUEUES,
-        &REPLACEABLE_DEFAULT_QUEUE,
-        &IL_PROGRAMS,
-        &SUB_GROUPS,
-        &TIMERS,
         &GENERIC_ADDRESS_SPACE,
+        &IL_PROGRAMS,
+        &IMAGES,
         &NON_UNIFORM_WORK_GROUPS,
+        &PIPES,
         &PROGRAM_SCOPE_VARIABLES,
         &READ_WRITE_IMAGES,
+        &REPLACEABLE_DEFAULT_QUEUE,
+        &SUB_GROUPS,
+        &SVM,
+        &TIMERS,
         &WORK_GROUP_COLLECTIVES,
     ],
     fallbacks: &FALLBACKS,

@@ -91,16 +91,6 @@ super::table! {
     }
 
     pointers {
-        /// `clEnqueueMigrateMemINTEL`, which may be absent: added in version 1.2.
-        fn clEnqueueMigrateMemINTEL: Option<unsafe extern "system" fn(
-            command_queue: cl_command_queue,
-            ptr: *const c_void,
-            size: usize,
-            flags: cl_mem_migration_flags,
-            num_events_in_wait_list: cl_uint,
-            event_wait_list: *const cl_event,
-            event: *mut cl_event,
-        ) -> cl_status>;
         /// `clEnqueueMemsetINTEL`, which may be absent: deprecated in favour of
         /// `clEnqueueMemFillINTEL`, and some drivers have dropped it.
         fn clEnqueueMemsetINTEL: Option<unsafe extern "system" fn(
@@ -108,6 +98,16 @@ super::table! {
             dst_ptr: *mut c_void,
             value: cl_int,
             size: usize,
+            num_events_in_wait_list: cl_uint,
+            event_wait_list: *const cl_event,
+            event: *mut cl_event,
+        ) -> cl_status>;
+        /// `clEnqueueMigrateMemINTEL`, which may be absent: added in version 1.2.
+        fn clEnqueueMigrateMemINTEL: Option<unsafe extern "system" fn(
+            command_queue: cl_command_queue,
+            ptr: *const c_void,
+            size: usize,
+            flags: cl_mem_migration_flags,
             num_events_in_wait_list: cl_uint,
             event_wait_list: *const cl_event,
             event: *mut cl_event,

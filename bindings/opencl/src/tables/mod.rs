@@ -938,37 +938,12 @@ table! {
 }
 
 table! {
-    /// `images`: image objects and samplers. Their functions are in the core tables.
-    ///
-    /// It needs `CL_DEVICE_IMAGE_SUPPORT`.
-    pub struct Images = extensions::IMAGES;
-}
-
-mod svm;
-pub use self::svm::*;
-
-mod pipes;
-pub use self::pipes::*;
-
-table! {
     /// `device_queues`: queues on the device, for kernels that enqueue kernels.
     ///
     /// It needs version 2.0, `CL_VERSION_2_0`, `CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES` (from
     /// version 3.0).
     pub struct DeviceQueues = extensions::DEVICE_QUEUES;
 }
-
-mod replaceable_default_queue;
-pub use self::replaceable_default_queue::*;
-
-mod il_programs;
-pub use self::il_programs::*;
-
-mod sub_groups;
-pub use self::sub_groups::*;
-
-mod timers;
-pub use self::timers::*;
 
 table! {
     /// `generic_address_space`: pointers without a named address space, in kernels.
@@ -978,6 +953,16 @@ table! {
     pub struct GenericAddressSpace = extensions::GENERIC_ADDRESS_SPACE;
 }
 
+mod il_programs;
+pub use self::il_programs::*;
+
+table! {
+    /// `images`: image objects and samplers. Their functions are in the core tables.
+    ///
+    /// It needs `CL_DEVICE_IMAGE_SUPPORT`.
+    pub struct Images = extensions::IMAGES;
+}
+
 table! {
     /// `non_uniform_work_groups`: global sizes that the work-group size does not divide.
     ///
@@ -985,6 +970,9 @@ table! {
     /// version 3.0).
     pub struct NonUniformWorkGroups = extensions::NON_UNIFORM_WORK_GROUPS;
 }
+
+mod pipes;
+pub use self::pipes::*;
 
 table! {
     /// `program_scope_variables`: global variables in programs.
@@ -999,6 +987,18 @@ table! {
     /// It needs version 2.0, `CL_VERSION_2_0`, `images`, `CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS`.
     pub struct ReadWriteImages = extensions::READ_WRITE_IMAGES;
 }
+
+mod replaceable_default_queue;
+pub use self::replaceable_default_queue::*;
+
+mod sub_groups;
+pub use self::sub_groups::*;
+
+mod svm;
+pub use self::svm::*;
+
+mod timers;
+pub use self::timers::*;
 
 table! {
     /// `work_group_collectives`: reductions, scans and broadcasts across a work-group.

@@ -20,6 +20,19 @@ super::table! {
         ) -> *mut c_void;
         /// Calls `clSVMFree`.
         fn clSVMFree(context: cl_context, svm_pointer: *mut c_void);
+        /// Calls `clSetKernelArgSVMPointer`.
+        fn clSetKernelArgSVMPointer(
+            kernel: cl_kernel,
+            arg_index: cl_uint,
+            arg_value: *const c_void,
+        ) -> cl_status;
+        /// Calls `clSetKernelExecInfo`.
+        fn clSetKernelExecInfo(
+            kernel: cl_kernel,
+            param_name: cl_kernel_exec_info,
+            param_value_size: usize,
+            param_value: *const c_void,
+        ) -> cl_status;
         /// Calls `clEnqueueSVMFree`.
         fn clEnqueueSVMFree(
             command_queue: cl_command_queue,
@@ -71,19 +84,6 @@ super::table! {
             num_events_in_wait_list: cl_uint,
             event_wait_list: *const cl_event,
             event: *mut cl_event,
-        ) -> cl_status;
-        /// Calls `clSetKernelArgSVMPointer`.
-        fn clSetKernelArgSVMPointer(
-            kernel: cl_kernel,
-            arg_index: cl_uint,
-            arg_value: *const c_void,
-        ) -> cl_status;
-        /// Calls `clSetKernelExecInfo`.
-        fn clSetKernelExecInfo(
-            kernel: cl_kernel,
-            param_name: cl_kernel_exec_info,
-            param_value_size: usize,
-            param_value: *const c_void,
         ) -> cl_status;
     }
 

@@ -1,0 +1,115 @@
+//! `capgen diff`.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use capgen_capabilities::report::{ApiReport, TargetReport};
+
+use super::terminal::{self, BAD, FAINT, GOOD, NOTABLE, STRONG, paint, plain};
+use super::{Answer, reports};
+use crate::error::Result;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The first report
+    #[arg(value_name = "A.json")]
+    before: PathBuf,
+    /// The second report
+    #[arg(value_name = "B.json")]
+    after: PathBuf,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Answer> {
+    let (before, after) = (reports::read(&arguments.before)?, reports::read(&arguments.after)?);
+    let mut lines = Vec::new();
+    for name in BTreeSet::from_iter(before.apis.keys().chain(after.apis.keys())) {
+        let changes = match (before.apis.get(name), after.apis.get(name)) {
+            (Some(before), Some(after)) => api_changes(before, after),
+            (Some(_), None) => vec![paint(BAD, "- only in the first report")],
+            (None, _) => vec![paint(GOOD, "+ only in the second report")],
+        };
+        section(&mut lines, name, changes);
+    }
+    terminal::print(&lines.iter().map(|line| format!("{line}\n")).collect::<String>())?;
+    Ok(lines.is_empty().into())
+}
+
+fn section(lines: &mut Vec<String>, heading: &str, changes: Vec<String>) {
+    if !changes.is_empty() {
+        lines.push(paint(STRONG, heading));
+        lines.extend(changes.iter().map(|change| format!("  {change}")));
+    }
+}
+
+fn change(what: &str, before: Option<&str>, after: Option<&str>) -> Option<String> {
+    let [from, to] =
+        [before, after].map(|it| it.and_then(|text| text.lines().next()).unwrap_or("none"));
+    (from != to).then(|| {
+        format!("{} {}", paint(NOTABLE, "~"), plain(format_args!("{what}: {from} -> {to}")))
+    })
+}
+
+/// Paths differ from machine to machine without changing what may be called, so they are left out.
+fn api_changes(before: &ApiReport, after: &ApiReport) -> Vec<String> {
+    let mut lines =
+        Vec::from_iter(change("error", before.error.as_deref(), after.error.as_deref()));
+    for pair in pairs(&before.targets, &after.targets) {
+        match pair {
+            (Some(before), Some(after)) => {
+                section(&mut lines, &reports::label(after), target_changes(before, after))
+            }
+            (Some(gone), None) => {
+                lines.push(paint(BAD, format_args!("- {}", reports::label(gone))))
+            }
+            (None, new) => {
+                lines.extend(new.map(|it| paint(GOOD, format_args!("+ {}", reports::label(it)))))
+            }
+        }
+    }
+    lines
+}
+
+/// Drivers come in any order, so targets are paired by name, and only the rest by position.
+fn pairs<'a>(
+    before: &'a [TargetReport],
+    after: &'a [TargetReport],
+) -> Vec<(Option<&'a TargetReport>, Option<&'a TargetReport>)> {
+    let mut unpaired: Vec<_> = after.iter().collect();
+    let mut pairs: Vec<_> = before.iter().map(|target| (Some(target), None)).collect();
+    for by_name in [true, false] {
+        for (old, (_, new)) in before.iter().zip(&mut pairs).filter(|(_, (_, new))| new.is_none()) {
+            let found = unpaired
+                .iter()
+                .position(|it| it.scope == old.scope && (!by_name || it.name == old.name));
+            *new = found.map(|index| unpaired.remove(index));
+        }
+    }
+    pairs.extend(unpaired.into_iter().map(|target| (None, Some(target))));
+    pairs
+}
+
+fn target_changes(before: &TargetReport, after: &TargetReport) -> Vec<String> {
+    let mut lines = Vec::from_iter(change("name", Some(&before.name), Some(&after.name)));
+    lines.extend(change("version", before.version.as_deref(), after.version.as_deref()));
+    lines.extend(change("arch", before.arch.as_deref(), after.arch.as_deref()));
+    lines.extend(change("error", before.error.as_deref(), after.error.as_deref()));
+    let extensions = BTreeSet::from_iter(before.extensions.keys().chain(after.extensions.keys()));
+    let functions = BTreeSet::from_iter(before.functions.keys().chain(after.functions.keys()));
+    for name in extensions.into_iter().chain(functions) {
+        let [old, new] = [before, after].map(|target| reports::verdict(target, name));
+        let sign = match (old.supported, new.supported) {
+            _ if (&old.word, &old.reason) == (&new.word, &new.reason) => continue,
+            (false, true) => paint(GOOD, "+"),
+            (true, false) => paint(BAD, "-"),
+            _ => paint(NOTABLE, "~"),
+        };
+        let [from, to] = [old, new]
+            .map(|it| it.reason.map_or(it.word.clone(), |why| format!("{} ({why})", it.word)));
+        lines.push(format!(
+            "{sign} {} {}",
+            plain(name),
+            paint(FAINT, format_args!("{from} -> {to}"))
+        ));
+    }
+    lines
+}

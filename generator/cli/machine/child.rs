@@ -1,0 +1,89 @@
+//! The child process, which is the only one to load a driver.
+//!
+//! It reads one line of JSON, and answers with one.
+
+use std::io::{BufRead, Write};
+
+use capgen_capabilities::__private::Library;
+use capgen_capabilities::report::ApiReport;
+use capgen_capabilities::{Options, Source};
+use serde::{Deserialize, Serialize};
+
+use super::catalog;
+use crate::error::{Error, Result};
+use crate::model::Model;
+
+pub const COMMAND: &str = "__ask";
+
+#[derive(Deserialize, Serialize)]
+pub struct Request<M> {
+    pub model: M,
+    pub question: Question,
+    pub accept_newer_revisions: bool,
+    pub per_thread_stream: bool,
+}
+
+#[derive(Deserialize, Serialize)]
+pub enum Question {
+    Report,
+}
+
+pub fn run() -> Result<std::convert::Infallible> {
+    let failed = |error: &dyn std::error::Error| {
+        Error::new(format!("{COMMAND} is for capgen's own use: {error}"))
+    };
+    let mut line = String::new();
+    std::io::stdin().lock().read_line(&mut line).map_err(|error| failed(&error))?;
+    let request: Request<Model> = serde_json::from_str(&line).map_err(|error| failed(&error))?;
+    let mut reply = private_stdout().map_err(|error| failed(&error))?;
+    std::thread::spawn(|| {
+        // The input closes when the parent ends, however it ends.
+        let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+        vanish()
+    });
+
+    let answer = serde_json::to_string(&request.answer()).map_err(|error| failed(&error))?;
+    let _ = reply.write_all(format!("\n{answer}\n").as_bytes()).and_then(|()| reply.flush());
+    vanish()
+}
+
+impl<M: std::borrow::Borrow<Model>> Request<M> {
+    pub fn answer(&self) -> ApiReport {
+        let options = Options::new()
+            .accept_newer_revisions(self.accept_newer_revisions)
+            .per_thread_default_stream(self.per_thread_stream);
+        let (api, catalog) = catalog::build(self.model.borrow());
+        // SAFETY: loading the library that the description names is what the user asked for.
+        let report =
+            match (unsafe { Library::open(api, Source::search(), &options) }, &self.question) {
+                (Ok(library), Question::Report) => library.report(&catalog),
+                (Err(error), _) => error.report(),
+            };
+        report.apis.into_values().next().unwrap_or_default()
+    }
+}
+
+/// Takes standard output for the reply, and sends what a driver prints to standard error.
+#[cfg(unix)]
+fn private_stdout() -> std::io::Result<impl Write> {
+    use std::os::fd::AsFd;
+    let reply = std::io::stdout().as_fd().try_clone_to_owned()?;
+    rustix::stdio::dup2_stdout(std::io::stderr())?;
+    Ok(std::fs::File::from(reply))
+}
+
+/// Here the parent has to tell the reply from a driver's lines.
+#[cfg(not(unix))]
+fn private_stdout() -> std::io::Result<impl Write> {
+    Ok(std::io::stdout())
+}
+
+/// Ends this process and any that a driver started, without running the driver's exit handlers.
+fn vanish() -> ! {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Signal, getpid, kill_process_group};
+        let _ = kill_process_group(getpid(), Signal::KILL);
+    }
+    std::process::exit(0)
+}

@@ -1,0 +1,123 @@
+//! Finding out which OpenCL driver took the loader down, and asking the others without it.
+
+use std::env::var_os;
+use std::path::{Path, PathBuf};
+
+use capgen_capabilities::report::{ApiReport, TargetReport};
+
+use super::in_parallel;
+use super::supervise::{Failure, Variable};
+
+const MAX_DRIVERS: usize = 32;
+/// Pairs are tried only among this many.
+const MAX_PAIRED: usize = 8;
+
+type Ask<'a> = &'a (dyn Fn(&[Variable]) -> Result<ApiReport, Failure> + Sync);
+
+/// A driver, as the loader's settings name it.
+struct Driver {
+    label: String,
+    file_name: PathBuf,
+    library: String,
+}
+
+pub fn ask_one_by_one(together: &Failure, ask: Ask<'_>) -> ApiReport {
+    let drivers = installed();
+    if drivers.is_empty() || matches!(together, Failure::NotStarted(_)) {
+        return together.report("asking OpenCL");
+    }
+    let mut merged = ApiReport::default();
+    let mut errors = Vec::new();
+    for (driver, answer) in drivers.iter().zip(in_parallel(&drivers, |it| ask_only(&[it], ask))) {
+        match answer {
+            Ok(report) => {
+                merged.path = merged.path.or(report.path);
+                append(&mut merged.targets, report.targets);
+            }
+            Err(failure) => errors.push(format!("the driver {} {failure}", driver.label)),
+        }
+    }
+    if errors.is_empty() {
+        let labels: Vec<_> = clashing(&drivers, ask).iter().map(|it| it.label.as_str()).collect();
+        errors.push(format!(
+            "loading {} together {together}; each works alone",
+            labels.join(" and ")
+        ));
+    }
+    merged.error = Some(errors.join("\n"));
+    merged.error_kind = Some(together.key().to_owned());
+    merged
+}
+
+/// Two that fail together, or else all of them.
+fn clashing<'a>(drivers: &'a [Driver], ask: Ask<'_>) -> Vec<&'a Driver> {
+    let worth_trying = if (3..=MAX_PAIRED).contains(&drivers.len()) { drivers } else { &[] };
+    for (index, first) in worth_trying.iter().enumerate() {
+        let rest = &drivers[index + 1..];
+        let failures = in_parallel(rest, |second| ask_only(&[first, second], ask).is_err());
+        if let Some((second, _)) = rest.iter().zip(failures).find(|(_, failed)| *failed) {
+            return vec![first, second];
+        }
+    }
+    drivers.iter().collect()
+}
+
+fn ask_only(drivers: &[&Driver], ask: Ask<'_>) -> Result<ApiReport, Failure> {
+    let folder = tempfile::tempdir().map_err(Failure::NotStarted)?;
+    for driver in drivers {
+        std::fs::write(folder.path().join(&driver.file_name), format!("{}\n", driver.library))
+            .map_err(Failure::NotStarted)?;
+    }
+    ask(&[("OCL_ICD_VENDORS", Some(folder.path().into())), ("OCL_ICD_FILENAMES", None)])
+}
+
+/// Numbers the platforms on from those that are already there.
+fn append(targets: &mut Vec<TargetReport>, more: Vec<TargetReport>) {
+    let offset = targets.iter().filter(|target| target.parent.is_none()).count();
+    let shifted = |id: &str| {
+        let (platform, rest) = id.split_at(id.find('.').unwrap_or(id.len()));
+        format!("{}{rest}", platform.parse::<usize>().unwrap_or_default() + offset)
+    };
+    for mut target in more {
+        (target.id, target.parent) = (shifted(&target.id), target.parent.as_deref().map(shifted));
+        targets.push(target);
+    }
+}
+
+/// What the two common loaders would load.
+fn installed() -> Vec<Driver> {
+    let setting = |name| var_os(name).filter(|value| !value.is_empty());
+    let usual =
+        PathBuf::from(setting("OPENCL_VENDOR_PATH").unwrap_or("/etc/OpenCL/vendors".into()));
+    let vendors = setting("OCL_ICD_VENDORS").map_or(usual.clone(), PathBuf::from);
+    let mut files: Vec<_> = match vendors.read_dir() {
+        Ok(entries) => entries.flatten().map(|entry| entry.path()).collect(),
+        Err(_) => vec![usual.join(vendors)],
+    };
+    files.sort();
+    let mut drivers: Vec<_> = files.iter().filter_map(|file| from_file(file)).collect();
+    for (index, library) in
+        std::env::split_paths(&setting("OCL_ICD_FILENAMES").unwrap_or_default()).enumerate()
+    {
+        let library = library.display().to_string();
+        if !library.is_empty() {
+            drivers.push(Driver {
+                label: library.clone(),
+                file_name: format!("named-{index}.icd").into(),
+                library,
+            });
+        }
+    }
+    drivers.truncate(MAX_DRIVERS);
+    drivers
+}
+
+fn from_file(file: &Path) -> Option<Driver> {
+    file.extension().filter(|extension| *extension == "icd")?;
+    let library = crate::text::read(file).ok()?.lines().next()?.trim().to_owned();
+    Some(Driver {
+        label: format!("{} ({library})", file.display()),
+        file_name: file.file_name()?.into(),
+        library,
+    })
+}

@@ -1,0 +1,45 @@
+//! Spotting a mask that names nothing, and so would quietly test nothing.
+
+use capgen_capabilities::report::Report;
+
+use crate::cli::terminal;
+use crate::model::Model;
+use crate::{Description, Error};
+
+pub fn warn_of_unknown_names(models: &[&Model], report: &Report) {
+    let list = |variable| std::env::var(variable).unwrap_or_default();
+
+    let mut apis: Vec<&str> = models.iter().map(|model| model.name.as_str()).collect();
+    Description::built_in_names().for_each(|name| apis.push(name));
+    for (api, _) in list("CAPGEN_MAX_VERSION").split(',').filter_map(|item| item.split_once('=')) {
+        if !apis.iter().any(|known| known.eq_ignore_ascii_case(api.trim())) {
+            let warning =
+                Error::new(format!("CAPGEN_MAX_VERSION names `{api}`, which is not an API"));
+            terminal::warn(warning.suggest(
+                api,
+                &apis,
+                format!("the APIs are: {}", apis.join(", ")),
+            ));
+        }
+    }
+
+    let disabled = list("CAPGEN_DISABLE");
+    let targets = report.apis.values().flat_map(|api| &api.targets);
+    let mut known: Vec<&str> =
+        targets.flat_map(|target| target.extensions.keys()).map(String::as_str).collect();
+    known.extend(models.iter().flat_map(|model| model.names()));
+    let unknown: Vec<_> =
+        disabled.split([',', ' ']).filter(|it| !it.is_empty() && !known.contains(it)).collect();
+    if unknown.is_empty() {
+        return;
+    }
+    // The variable is shared, so a name may be meant for an API that was not asked.
+    let others = crate::cli::models(&[]).unwrap_or_default();
+    known.extend(others.iter().flat_map(Model::names));
+    for name in unknown.into_iter().filter(|name| !known.contains(name)) {
+        let warning = Error::new(format!(
+            "CAPGEN_DISABLE names `{name}`, which is not an extension or function"
+        ));
+        terminal::warn(warning.suggest(name, &known, "`capgen probe --all` lists the names"));
+    }
+}

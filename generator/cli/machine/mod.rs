@@ -1,0 +1,82 @@
+//! Asking this machine. Drivers crash and hang, so each is asked in a child process.
+
+mod catalog;
+pub mod child;
+mod icd;
+mod masks;
+mod supervise;
+
+use std::time::Duration;
+
+use capgen_capabilities::report::{ApiReport, Report};
+
+use self::child::{Question, Request};
+use self::supervise::Failure;
+use crate::describe::schema::Backend;
+use crate::model::Model;
+
+/// How to ask.
+#[derive(clap::Args)]
+pub struct Machine {
+    /// How long a driver may take to answer
+    #[arg(long, value_name = "SECONDS", env = "CAPGEN_TIMEOUT", value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// Accept 0.x revisions that are newer than the description knows
+    #[arg(long)]
+    accept_newer_revisions: bool,
+    /// Resolve the per-thread-stream forms of CUDA's functions
+    #[arg(long, alias = "per-thread-default-stream")]
+    per_thread_stream: bool,
+}
+
+const USUAL_TIME_LIMIT: Duration = Duration::from_secs(15);
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds, up to a day")
+}
+
+impl Machine {
+    /// Asks about all the APIs at once.
+    pub fn report(&self, models: &[&Model]) -> Report {
+        let mut report = Report::default();
+        let answers = in_parallel(models, |model| self.ask(model));
+        report.apis.extend(models.iter().map(|model| model.name.clone()).zip(answers));
+        masks::warn_of_unknown_names(models, &report);
+        report
+    }
+
+    fn request<'a>(&self, model: &'a Model, question: Question) -> Request<&'a Model> {
+        let Self { accept_newer_revisions, per_thread_stream, .. } = *self;
+        Request { model, question, accept_newer_revisions, per_thread_stream }
+    }
+
+    fn ask(&self, model: &Model) -> ApiReport {
+        let request = self.request(model, Question::Report);
+        let limit = self.timeout.unwrap_or(USUAL_TIME_LIMIT);
+        let ask = |variables: &[_]| supervise::run(&request, variables, limit);
+        ask(&[]).unwrap_or_else(|failure| match model.backend {
+            Backend::OpenCl => icd::ask_one_by_one(&failure, &ask),
+            _ => failure.report(&format!("asking {}", model.title)),
+        })
+    }
+}
+
+impl Failure {
+    fn report(&self, subject: &str) -> ApiReport {
+        let mut report = ApiReport::default();
+        report.error = Some(format!("{subject} {self}"));
+        report.error_kind = Some(self.key().to_owned());
+        report
+    }
+}
+
+fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    std::thread::scope(|scope| {
+        let threads: Vec<_> = items.iter().map(|item| scope.spawn(|| work(item))).collect();
+        threads
+            .into_iter()
+            .map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    })
+}
