@@ -13,6 +13,7 @@
 //! The crate then depends on `capgen-capabilities`, with the feature of the API's back end, and has
 //! `mod zlib { include!(concat!(env!("OUT_DIR"), "/zlib/mod.rs")); }`.
 
+mod catalog;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

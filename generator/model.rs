@@ -30,6 +30,7 @@ pub struct Model {
     #[cfg_attr(feature = "cli", serde(skip))]
     pub constants: IndexMap<String, Constant>,
     pub fallbacks: Option<Fallbacks>,
+    pub families: Vec<Family>,
 }
 
 #[derive(Clone, Debug)]
@@ -149,6 +150,54 @@ pub struct Emulation {
     pub timing: Option<String>,
 }
 
+/// The operations that three of a library's functions list, describe and create.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+pub struct Family {
+    pub name: String,
+    pub list: String,
+    pub describe: String,
+    pub create: String,
+    pub error: Option<String>,
+    pub extra_outputs: u8,
+    /// The name of the type that `create` gives.
+    pub handle: Option<String>,
+    pub operations: Vec<Operation>,
+}
+
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "cli", derive(serde::Serialize, serde::Deserialize))]
+pub struct Operation {
+    /// As it is advertised: `family.name`.
+    pub name: String,
+    #[cfg_attr(feature = "cli", serde(skip))]
+    pub doc: String,
+    #[cfg_attr(feature = "cli", serde(skip))]
+    pub arguments: Vec<Argument>,
+    /// The arguments that are not given when it is created.
+    #[cfg_attr(feature = "cli", serde(skip))]
+    pub inputs: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Argument {
+    pub name: String,
+    pub doc: String,
+    pub kind: Kind,
+    pub required: bool,
+    pub default: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A Rust type that can be spelt as the library's text.
+    Rust(String),
+    Choice {
+        texts: Vec<String>,
+        or_none: bool,
+    },
+}
+
 impl Backend {
     /// The kinds of target that have extensions, widest first.
     pub fn scopes(self) -> &'static [Scope] {
@@ -218,6 +267,10 @@ impl Model {
     /// The names that a mask can hold.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let functions = self.functions.values().map(|function| &function.symbol);
-        self.extensions.keys().chain(functions).map(String::as_str)
+        self.extensions.keys().chain(functions).chain(self.operation_names()).map(String::as_str)
+    }
+
+    pub fn operation_names(&self) -> impl Iterator<Item = &String> {
+        self.families.iter().flat_map(|family| &family.operations).map(|operation| &operation.name)
     }
 }

@@ -100,6 +100,7 @@ fn keep_fallbacks(model: &mut Model, public: &Names) {
 
 fn keep_types_and_constants(model: &mut Model, whole: bool) {
     let mut roots: Vec<&str> = model.handles.iter().map(|(_, name)| name.as_str()).collect();
+    roots.extend(model.families.iter().filter_map(|family| family.handle.as_deref()));
     let mut listed = HashSet::new();
     for extension in model.extensions.values().filter(|extension| extension.public) {
         let signatures =

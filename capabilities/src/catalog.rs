@@ -14,6 +14,7 @@ pub struct Api {
     pub backend: Backend,
     pub search: Search,
     pub version_query: Option<VersionQuery>,
+    pub families: &'static [Family],
     pub extension_count: usize,
     /// Every extension and function name, separated by spaces, for spotting a misspelt mask.
     /// It is empty where the caller looks for those itself.
@@ -60,11 +61,25 @@ pub enum VersionForm {
     Out { pointers: u8, status: bool },
 }
 
+/// The functions by which a library lists, describes and creates one kind of operation.
+pub struct Family {
+    pub name: &'static str,
+    pub list: &'static CStr,
+    pub describe: &'static CStr,
+    pub create: &'static CStr,
+    /// Gives the message of the last failure.
+    pub error: Option<&'static CStr>,
+    /// How many more `const char **` there are after the seven parameters of `describe`.
+    pub extra_outputs: u8,
+}
+
 /// Everything that the by-name checks and reports go through.
 #[derive(Clone, Copy)]
 pub struct Catalog {
     pub extensions: &'static [&'static Extension],
     pub fallbacks: &'static [Fallback],
+    /// The operations that have builders, each as `family.name`.
+    pub operations: &'static [&'static str],
 }
 
 /// A set of functions that is supported as a whole.

@@ -16,6 +16,8 @@ mod load;
 #[doc(hidden)]
 mod macros;
 mod mask;
+#[cfg(feature = "plain")]
+mod operation;
 mod options;
 #[cfg(feature = "serde")]
 pub mod report;
@@ -30,6 +32,8 @@ mod version;
 
 pub use fault::Fault;
 pub use load::{Attempt, LoadError, Problem, Source};
+#[cfg(feature = "plain")]
+pub use operation::OperationError;
 pub use options::Options;
 pub use requirement::{ParseRequirementError, Requirement, Selection};
 pub use route::{Binding, Route};
@@ -47,8 +51,6 @@ pub mod __private {
     pub use crate::backend::cuda;
     #[cfg(feature = "opencl")]
     pub use crate::backend::opencl;
-    #[cfg(feature = "plain")]
-    pub use crate::backend::plain;
     pub use crate::bit_fields::{read_bits, write_bits};
     pub use crate::catalog::*;
     pub use crate::library::Library;
@@ -65,5 +67,11 @@ pub mod __private {
     pub use crate::{
         __callback as callback, __enumeration as enumeration, __fallbacks as fallbacks,
         __record as record, __table as table, __target as target, __with_serde as with_serde,
+    };
+    #[cfg(feature = "plain")]
+    pub use crate::{
+        __operation as operation,
+        backend::plain,
+        operation::{Argument, Arguments},
     };
 }

@@ -231,6 +231,9 @@ impl Reporter<'_> {
             let report = ExtensionReport { per_device, ..verdict(target.check(extension)) };
             reports.insert(extension.name.to_owned(), report);
         }
+        for &name in self.catalog.operations {
+            reports.insert(name.to_owned(), verdict(target.check_name(self.catalog, name)));
+        }
         for name in target.advertised() {
             reports.entry(name.to_owned()).or_insert_with(|| ExtensionReport {
                 described: Some(false),

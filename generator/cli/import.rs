@@ -51,7 +51,7 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
     }
     let description = super::description(what)?;
     let fresh =
-        import::run(&description, from).map_err(|error| description.sources.locate(error))?;
+        import_anew(&description, from).map_err(|error| description.sources.locate(error))?;
     let description = match (&description.origin, out) {
         (Origin::File(_), None) => description,
         (Origin::File(_), Some(_)) => {
@@ -73,6 +73,15 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
     };
     save(&description, fresh, *replace).map_err(|error| description.sources.locate(error))?;
     Ok(Answer::Yes)
+}
+
+fn import_anew(description: &Description, from: &[PathBuf]) -> Result<Facts> {
+    let mut facts = import::run(description, from)?;
+    if !description.api.operations.is_empty() {
+        let model = crate::validate::validate(description, facts.clone(), &mut Vec::new())?;
+        facts.operations = import::library::operations(&model)?;
+    }
+    Ok(facts)
 }
 
 fn declarations(api: &Path, from: &[PathBuf]) -> Result<Facts> {

@@ -55,6 +55,8 @@ pub struct Api {
     #[serde(default)]
     pub constants: IndexMap<Text, Constant>,
     pub fallbacks: Option<Fallbacks>,
+    #[serde(default)]
+    pub operations: IndexMap<Text, Family>,
 }
 
 /// The run-time back end, which is also the name of its cargo feature.
@@ -211,4 +213,15 @@ pub struct Constant {
     #[serde(rename = "type")]
     pub ty: Text,
     pub value: Option<i64>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Family {
+    pub list: Text,
+    pub describe: Text,
+    pub create: Text,
+    pub error: Option<Text>,
+    #[serde(default)]
+    pub inputs: List,
 }

@@ -41,6 +41,11 @@ impl Facts {
             section("types", &self.types.0),
             section("constants", &self.constants),
         ];
-        format!("{{\n{}\n}}\n", sections.join(",\n"))
+        let operations =
+            (!self.operations.is_empty()).then(|| section("operations", &self.operations));
+        format!(
+            "{{\n{}\n}}\n",
+            sections.into_iter().chain(operations).collect::<Vec<_>>().join(",\n")
+        )
     }
 }

@@ -41,6 +41,15 @@ impl Facts {
             extend(&mut old.types, new.types);
             extend(&mut old.constants, new.constants);
         });
+        add(&mut self.operations, newer.operations, |_, old, new| {
+            for operation in new {
+                match old.iter().find(|it| it.name == operation.name) {
+                    Some(earlier) if earlier.arguments == operation.arguments => {}
+                    Some(_) => kept.push(format!("operation {}", operation.name)),
+                    None => old.push(operation),
+                }
+            }
+        });
         kept.extend(changed.into_iter().map(|name| format!("function {name}")));
         kept
     }

@@ -25,6 +25,8 @@ pub struct Facts {
     pub unbindable: IndexMap<String, String>,
     pub types: Types,
     pub constants: IndexMap<String, Constant>,
+    /// What a library said of its operations, by family.
+    pub operations: IndexMap<String, Vec<Operation>>,
 }
 
 impl Facts {
@@ -102,6 +104,14 @@ pub struct Function {
     /// The last version before its deprecation.
     #[serde(skip_serializing_if = "is_default")]
     pub deprecated_after: Option<VersionText>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Operation {
+    pub name: String,
+    pub doc: String,
+    /// Each argument's name, type string and description.
+    pub arguments: Vec<[String; 3]>,
 }
 
 /// How a function's address is asked for.

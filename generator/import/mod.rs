@@ -3,6 +3,7 @@
 #[cfg(feature = "cli")]
 mod cuda;
 pub mod header;
+pub mod library;
 #[cfg(feature = "cli")]
 mod registry;
 

@@ -33,6 +33,16 @@ pub fn api(model: &Model) -> Json {
             "emulation": emulation,
         })
     });
+    let families = model.families.iter().map(|family| {
+        json!({
+            "name": family.name,
+            "list": family.list,
+            "describe": family.describe,
+            "create": family.create,
+            "error": option(family.error.as_ref().map(|name| format!("c{}", string(name)))),
+            "extra_outputs": family.extra_outputs,
+        })
+    });
     json!({
         "linux": strings(&search.linux),
         "macos": strings(&search.macos),
@@ -42,6 +52,8 @@ pub fn api(model: &Model) -> Json {
         "driver": search.driver,
         "toolkit": search.toolkit,
         "version_query": query,
+        "families": families.collect::<Vec<_>>(),
+        "operations": model.operation_names().map(|name| string(name)).collect::<Vec<_>>(),
         "extension_count": model.extensions.len(),
         "names": name_lines(model),
         "statics": model.extensions.keys().map(|name| static_name(name)).collect::<Vec<_>>(),

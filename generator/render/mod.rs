@@ -3,6 +3,7 @@
 mod catalog;
 mod docs;
 pub mod names;
+mod operations;
 mod spelling;
 mod tables;
 mod templates;
@@ -55,6 +56,7 @@ pub fn render(model: &Model, layout: &Layout, templates: &Templates) -> Result<F
         "has_platforms": scopes.contains(&Scope::Platform),
         "has_devices": scopes.contains(&Scope::Device),
         "has_fallbacks": model.fallbacks.is_some(),
+        "has_operations": !model.families.is_empty(),
         "generator": env!("CARGO_PKG_VERSION"),
     });
     let sources = if is_crate { "src/" } else { "" };
@@ -65,6 +67,7 @@ pub fn render(model: &Model, layout: &Layout, templates: &Templates) -> Result<F
     renderer.tables()?;
     renderer.types()?;
     renderer.fallbacks()?;
+    renderer.operations()?;
     if let Layout::Crate(runtime) = layout {
         renderer.manifest(runtime.as_ref())?;
     }
@@ -157,6 +160,25 @@ impl Renderer<'_> {
             );
         }
         Ok(())
+    }
+
+    fn operations(&mut self) -> Result<()> {
+        let mut index = Vec::new();
+        for family in &self.model.families {
+            let (name, module) = (&family.name, names::module(&family.name));
+            self.source(
+                &format!("operations/{module}.rs"),
+                "family.rs",
+                operations::family(family),
+            )?;
+            index
+                .push(json!({ "name": name, "module": module, "accessor": names::accessor(name) }));
+        }
+        if index.is_empty() {
+            Ok(())
+        } else {
+            self.source("operations/mod.rs", "operations.rs", index.into())
+        }
     }
 
     fn manifest(&mut self, runtime: Option<&toml::Table>) -> Result<()> {

@@ -8,7 +8,9 @@ mod functions;
 mod loading;
 mod members;
 mod names;
+mod operations;
 mod patterns;
+mod type_string;
 mod types;
 
 use crate::describe::{Description, schema};
@@ -56,7 +58,7 @@ pub fn validate(
     functions::link_aliases(&mut functions, &extensions);
     let fallbacks = fallbacks::build(&context, &functions, &extensions)?;
     let name = api.name.get_ref().clone();
-    let model = Model {
+    let mut model = Model {
         title: api.title.clone().unwrap_or_else(|| name.clone()),
         crate_name: api
             .crate_name
@@ -70,6 +72,7 @@ pub fn validate(
         search: loading::search(&context)?,
         version_query: loading::version_query(&context)?,
         handles: loading::handles(&context)?,
+        families: operations::families(&context)?,
         extensions,
         functions,
         fallbacks,
@@ -78,5 +81,12 @@ pub fn validate(
     };
     cycles::check(api, &model)?;
     names::check_model(api, &model)?;
+    let mut described = facts.operations;
+    if model.families.iter().any(|family| !described.contains_key(&family.name)) {
+        described = crate::import::library::operations(&model)?;
+    }
+    for (family, written) in model.families.iter_mut().zip(api.operations.values()) {
+        warnings.extend(operations::fill(family, written, &described[&family.name]));
+    }
     Ok(model)
 }

@@ -14,7 +14,11 @@ const MAX_NAME_BYTES: usize = 128;
 pub fn check_description(api: &schema::Api) -> Result<()> {
     let check = |name: &Text| check_label(name.get_ref(), name.span());
     check(&api.name)?;
-    api.crate_name.iter().chain(api.extensions.keys()).try_for_each(check)?;
+    api.crate_name
+        .iter()
+        .chain(api.extensions.keys())
+        .chain(api.operations.keys())
+        .try_for_each(check)?;
     match api.types.keys().find(|name| !is_identifier(name.get_ref())) {
         Some(name) => Err(Error::at(name.span(), format!("`{name}` can't be the name of a type"))),
         None => Ok(()),
@@ -80,6 +84,14 @@ pub fn check_model(api: &schema::Api, model: &Model) -> Result<()> {
         let mut slots = Namespace::default();
         for member in &extension.members {
             slots.claim(names::escape(&member.function), &member.function, &span)?;
+        }
+    }
+    for name in api.operations.keys() {
+        if methods.0.insert(names::accessor(name.get_ref()), name.get_ref()).is_some() {
+            return Err(Error::at(
+                name.span(),
+                format!("`{name}` is also the name of an extension or family"),
+            ));
         }
     }
     Ok(())

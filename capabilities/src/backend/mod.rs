@@ -93,6 +93,22 @@ pub(crate) trait Witness: Send + Sync {
         Ok(())
     }
 
+    /// What a self-describing library says of one family's operations.
+    #[cfg(feature = "plain")]
+    fn operations(&self, _family: usize) -> Result<&[plain::Described], &str> {
+        Ok(&[])
+    }
+
+    /// Creates the operation that is advertised under this name, if there is one.
+    ///
+    /// # Safety
+    ///
+    /// The arguments must be sound for the library to act on.
+    #[cfg(feature = "plain")]
+    unsafe fn create(&self, _name: &str, _arguments: &[(&str, String)]) -> Option<plain::Created> {
+        None
+    }
+
     /// Describes a handle that the driver's lists leave out.
     ///
     /// # Safety

@@ -9,7 +9,7 @@ use capgen_capabilities::report::ApiReport;
 use capgen_capabilities::{Options, Source};
 use serde::{Deserialize, Serialize};
 
-use super::catalog;
+use crate::catalog;
 use crate::error::{Error, Result};
 use crate::model::Model;
 

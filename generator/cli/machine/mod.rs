@@ -1,6 +1,5 @@
 //! Asking this machine. Drivers crash and hang, so each is asked in a child process.
 
-mod catalog;
 pub mod child;
 mod icd;
 mod masks;

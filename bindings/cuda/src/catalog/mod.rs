@@ -23,6 +23,7 @@ pub static API: Api = Api {
         toolkits: None,
     },
     version_query: None,
+    families: &[],
     extension_count: 30,
     names: "\
         cuda_batched_copies cuda_checkpointing cuda_cliques cuda_cluster_launch \
@@ -229,6 +230,7 @@ pub static CATALOG: Catalog = Catalog {
         &CUDA_VIRTUAL_MEMORY,
     ],
     fallbacks: &FALLBACKS,
+    operations: &[],
 };
 
 #[rustfmt::skip]

@@ -28,6 +28,7 @@ pub static API: Api = Api {
         scale: [1, 1],
         system_abi: false,
     }),
+    families: &[],
     extension_count: 9,
     names: "\
         nvrtc_architectures nvrtc_bundled_headers nvrtc_core nvrtc_cubin nvrtc_lto_ir \
@@ -57,6 +58,7 @@ pub static CATALOG: Catalog = Catalog {
         &NVRTC_TILE_IR,
     ],
     fallbacks: &FALLBACKS,
+    operations: &[],
 };
 
 #[rustfmt::skip]

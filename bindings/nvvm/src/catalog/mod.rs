@@ -28,6 +28,7 @@ pub static API: Api = Api {
         scale: [1, 1],
         system_abi: false,
     }),
+    families: &[],
     extension_count: 1,
     names: "\
         nvvm_core nvvmGetErrorString nvvmVersion nvvmIRVersion nvvmLLVMVersion nvvmCreateProgram \
@@ -43,6 +44,7 @@ pub static CATALOG: Catalog = Catalog {
         &NVVM_CORE,
     ],
     fallbacks: &FALLBACKS,
+    operations: &[],
 };
 
 #[rustfmt::skip]

@@ -23,6 +23,7 @@ pub static API: Api = Api {
         toolkits: None,
     },
     version_query: None,
+    families: &[],
     extension_count: 176,
     names: "\
         CL_VERSION_1_0 CL_VERSION_1_1 CL_VERSION_1_2 CL_VERSION_2_0 CL_VERSION_2_1 \
@@ -349,6 +350,7 @@ pub static CATALOG: Catalog = Catalog {
         &WORK_GROUP_COLLECTIVES,
     ],
     fallbacks: &FALLBACKS,
+    operations: &[],
 };
 
 #[rustfmt::skip]

@@ -1,5 +1,5 @@
 //! A model as the static data that a generated crate would hold, so that `probe` runs the very code
-//! that the crate runs. The data is leaked: the command builds it once, and then ends.
+//! that the crate runs. The data is leaked: a run builds it once for each API.
 
 use std::collections::HashMap;
 use std::ffi::{CStr, CString};
@@ -23,7 +23,14 @@ pub fn build(model: &Model) -> (&'static rt::Api, rt::Catalog) {
                 timing: emulation.timing.as_deref().map(text),
             }),
         });
-    (Box::leak(Box::new(api(model))), rt::Catalog { extensions, fallbacks: leak(fallbacks) })
+    (
+        Box::leak(Box::new(api(model))),
+        rt::Catalog {
+            extensions,
+            fallbacks: leak(fallbacks),
+            operations: leak(model.operation_names().map(|it| text(it))),
+        },
+    )
 }
 
 fn api(model: &Model) -> rt::Api {
@@ -50,6 +57,14 @@ fn api(model: &Model) -> rt::Api {
             scale: query.scale,
             system_abi: model.abi == Abi::System,
         }),
+        families: leak(model.families.iter().map(|family| rt::Family {
+            name: text(&family.name),
+            list: symbol(&family.list),
+            describe: symbol(&family.describe),
+            create: symbol(&family.create),
+            error: family.error.as_deref().map(symbol),
+            extra_outputs: family.extra_outputs,
+        })),
         extension_count: model.extensions.len(),
         // The command checks masks itself, against all of its APIs at once.
         names: "",

@@ -1,59 +1,20 @@
-//! The back end for an ordinary library, which supports what it exports.
+//! Reading a plain library's version through the function that its description names.
 
 use std::ffi::{CStr, c_char, c_int, c_uint, c_ulong};
-use std::sync::OnceLock;
 
-use super::{Attach, Attached, Backend, VersionReading, Witness};
-use crate::catalog::{Api, Function, VersionForm, VersionQuery, text};
-use crate::load::Symbols;
+use crate::Version;
+use crate::backend::VersionReading;
+use crate::catalog::{VersionForm, VersionQuery, text};
 use crate::target::Address;
-use crate::{Options, Reason, Scope, Version};
 
-pub const BACKEND: Backend = Backend(Attach::Library(attach));
-
-fn attach(symbols: Symbols, api: &'static Api, _: &Options) -> Attached {
-    Ok(Box::new(Exports { symbols, query: api.version_query, version: OnceLock::new() }))
-}
-
-struct Exports {
-    symbols: Symbols,
-    query: Option<VersionQuery>,
-    version: OnceLock<VersionReading>,
-}
-
-impl Witness for Exports {
-    fn scope(&self) -> Scope {
-        Scope::Library
-    }
-
-    fn version(&self) -> &VersionReading {
-        self.version.get_or_init(|| {
-            let Some(query) = self.query else { return VersionReading::default() };
-            match self.symbols.address(query.symbol) {
-                // SAFETY: the generator chose the form from the function's declaration.
-                Some(address) => unsafe { read_version(address, query) },
-                None => unreadable(format!("{} is not exported", text(query.symbol))),
-            }
-        })
-    }
-
-    fn resolve(
-        &self,
-        function: &Function,
-        _: Option<Version>,
-    ) -> Result<(&'static CStr, Address), Reason> {
-        function.found(self.symbols.address(function.symbol))
-    }
-}
-
-fn unreadable(text: String) -> VersionReading {
+pub(super) fn unreadable(text: String) -> VersionReading {
     VersionReading { number: None, text }
 }
 
 /// # Safety
 ///
 /// `address` must be a function of the query's form.
-unsafe fn read_version(address: Address, query: VersionQuery) -> VersionReading {
+pub(super) unsafe fn read(address: Address, query: VersionQuery) -> VersionReading {
     macro_rules! call {
         (($($argument:expr => $type:ty),*) -> $output:ty) => {
             // SAFETY: each use below spells out the signature of the form that it handles.

@@ -1,0 +1,144 @@
+//! The families of operations of a library that describes itself.
+
+use wildmatch::WildMatch;
+
+use super::Context;
+use super::patterns::Names;
+use super::type_string;
+use crate::describe::schema::{self, Abi, Backend, Text};
+use crate::error::{Error, Result};
+use crate::facts::{self, Signature, Type, Types};
+use crate::model::{Argument, Family, Kind, Operation};
+
+/// Each family's functions. Its operations are added once the library has been asked.
+pub fn families(context: &Context<'_>) -> Result<Vec<Family>> {
+    context.api.operations.iter().map(|(name, written)| family(context, name, written)).collect()
+}
+
+fn family(context: &Context<'_>, name: &Text, written: &schema::Family) -> Result<Family> {
+    if (context.api.backend, context.api.abi) != (Backend::Plain, Abi::C) {
+        return Err(Error::at(
+            name.span(),
+            "only a plain library with the C calling convention can list operations",
+        ));
+    }
+    let facts = context.facts;
+    let names = Names::new("function", facts.functions.keys());
+    // Each form is the returned type and then the parameters, as `outline` spells them.
+    let checked = |function: &Text, forms: &[&str], c: &str| -> Result<&Signature> {
+        let signature = &facts.functions[names.exactly(function)?].signature;
+        let found: Vec<_> = signature
+            .returns
+            .iter()
+            .chain(signature.parameters.iter().map(|it| &it.1))
+            .map(|it| outline(it, &facts.types))
+            .collect();
+        match forms.contains(&found.join(" ").as_str()) && !signature.variadic {
+            true => Ok(signature),
+            false => Err(Error::at(
+                function.span(),
+                format!("`{function}` does not have the signature for this"),
+            )
+            .help(format!("it must be `{c}`"))),
+        }
+    };
+    checked(&written.list, &["int *int ***any"], "int f(unsigned *count, Creator **creators)")?;
+    let describing = ["", " **char", " **char **char"]
+        .map(|extra| format!("int *any **char **char *int ***char ***char ***char{extra}"));
+    let describe = checked(
+        &written.describe,
+        &describing.each_ref().map(String::as_str),
+        "int f(Creator, const char **name, const char **doc, unsigned *count, const char ***names, const char ***types, const char ***docs)",
+    )?;
+    let create = checked(
+        &written.create,
+        &["int *any int **char **char **any"],
+        "int f(Creator, unsigned count, const char **keys, const char **values, Handle *out)",
+    )?;
+    written
+        .error
+        .as_ref()
+        .map(|error| checked(error, &["*char"], "const char *f(void)"))
+        .transpose()?;
+    let handle = match create.parameters.last().map(|(_, ty)| facts.types.unaliased(ty)) {
+        Some(Type::Ptr(handle)) if matches!(facts.types.unaliased(handle), Type::Ptr(_)) => {
+            handle.name().map(str::to_owned)
+        }
+        _ => None,
+    };
+    Ok(Family {
+        name: name.get_ref().clone(),
+        list: written.list.to_string(),
+        describe: written.describe.to_string(),
+        create: written.create.to_string(),
+        error: written.error.as_ref().map(ToString::to_string),
+        extra_outputs: (describe.parameters.len() - 7) as u8,
+        handle,
+        operations: Vec::new(),
+    })
+}
+
+/// As much of a type as matters for passing it.
+fn outline(ty: &Type, types: &Types) -> String {
+    match types.underlying(ty) {
+        Type::Ptr(to) | Type::ConstPtr(to) => format!("*{}", outline(to, types)),
+        ty => match ty.name() {
+            Some("c_int" | "c_uint" | "i32" | "u32") => "int".to_owned(),
+            Some("c_char") => "char".to_owned(),
+            _ => "any".to_owned(),
+        },
+    }
+}
+
+/// Gives a family its operations, and warns of the type strings that are not understood.
+pub fn fill(
+    family: &mut Family,
+    written: &schema::Family,
+    described: &[facts::Operation],
+) -> Option<Error> {
+    let inputs: Vec<_> =
+        written.inputs.iter().map(|pattern| WildMatch::new(pattern.get_ref())).collect();
+    let mut unknown = Vec::new();
+    for facts::Operation { name, doc, arguments } in described {
+        let mut operation = Operation {
+            name: format!("{}.{name}", family.name),
+            doc: doc.clone(),
+            ..Operation::default()
+        };
+        for [name, string, doc] in arguments {
+            let parsed = type_string::parse(string);
+            if inputs.iter().any(|pattern| pattern.matches(&parsed.text)) {
+                operation.inputs.push(name.clone());
+            } else if let Some(earlier) = operation.arguments.iter_mut().find(|it| it.name == *name)
+            {
+                earlier.required |= parsed.required;
+            } else {
+                unknown.extend(parsed.kind.is_none().then_some(parsed.text));
+                let kind = parsed.kind.unwrap_or(Kind::Rust("&str".to_owned()));
+                let (name, doc) = (name.clone(), doc.clone());
+                operation.arguments.push(Argument {
+                    name,
+                    doc,
+                    kind,
+                    required: parsed.required,
+                    default: parsed.default,
+                });
+            }
+        }
+        family.operations.push(operation);
+    }
+    let count = unknown.len();
+    let kinds: Vec<_> = std::collections::BTreeSet::from_iter(unknown)
+        .iter()
+        .map(|text| format!("`{text}`"))
+        .collect();
+    let message = format!(
+        "{}: {count} type strings are not understood, and become string arguments",
+        family.name
+    );
+    (count > 0).then(|| {
+        Error::at(written.describe.span(), message)
+            .help(format!("they are {}", kinds.join(", ")))
+            .into_warning()
+    })
+}
