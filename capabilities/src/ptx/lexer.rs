@@ -71,6 +71,9 @@ impl<'a> Tokens<'a> {
     fn dotted_word(&self) -> (Kind, usize) {
         let length = scan::dotted(self.rest);
         let kind = match self.place {
+            _ if words::is_section(self.rest) => {
+                return (Kind::Identifier, scan::symbol(self.rest));
+            }
             _ if words::is_type(&self.rest[..length]) => Kind::Type,
             Place::Start | Place::Directive | Place::Heading => Kind::Directive,
             Place::Operands | Place::Target => Kind::Modifier,

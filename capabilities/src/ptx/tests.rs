@@ -29,6 +29,7 @@ done: ret;
 "#;
 
 const LISTING: &str = r#"
+    .section .text.kernel
     .type kernel,@function
 .text.kernel:
     /*0010*/ S2R R0, SR_TID.X ;
@@ -60,6 +61,7 @@ fn ptx_is_classified() {
 
 #[test]
 fn a_listing_is_classified() {
+    assert_eq!(all(Kind::Directive, LISTING), ".section .type");
     assert_eq!(all(Kind::Instruction, LISTING), "S2R FSETP MOV CALL I2F");
     assert_eq!(all(Kind::Modifier, LISTING), "@function .GEU .AND .reuse @lo @srel .REL .NOINC");
     assert_eq!(all(Kind::Register, LISTING), "R0 SR_TID.X P1 PT R7 PT R20 R1");

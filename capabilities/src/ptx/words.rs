@@ -45,3 +45,8 @@ pub fn is_named_number(word: &str) -> bool {
 pub fn is_generated_label(text: &str) -> bool {
     text.starts_with("$L__") || text.starts_with(".L_")
 }
+
+/// Whether the text starts with one of `nvdisasm`'s section names, which look like directives.
+pub fn is_section(text: &str) -> bool {
+    [".text.", ".nv.", ".note."].iter().any(|prefix| text.starts_with(prefix))
+}

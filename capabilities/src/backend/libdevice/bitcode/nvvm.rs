@@ -27,8 +27,8 @@ pub fn check_for_nvvm(bytes: &[u8]) -> Result<(), Error> {
     let file = Container::open(bytes)?;
     module::functions(file.module.clone(), file.string_table)?;
     require(
-        bytes.len() % 4 == 0
-            && file.padding.len() % 4 == 0
+        bytes.len().is_multiple_of(4)
+            && file.padding.len().is_multiple_of(4)
             && file.padding.len() <= MAX_PADDING_BYTES,
         "it has stray bytes after its last block",
     )?;
