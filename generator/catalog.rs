@@ -10,7 +10,7 @@ use crate::describe::schema::{Abi, Backend, Toolkit};
 use crate::facts::Lookup;
 use crate::model::{Condition, Function, Member, Model};
 
-pub fn build(model: &Model) -> (&'static rt::Api, rt::Catalog) {
+pub fn build(model: &Model) -> (&'static rt::Api, &'static rt::Catalog) {
     let mut builder = Builder { model, built: HashMap::new() };
     let extensions = leak(model.extensions.keys().map(|name| builder.extension(name)));
     let fallbacks =
@@ -23,14 +23,14 @@ pub fn build(model: &Model) -> (&'static rt::Api, rt::Catalog) {
                 timing: emulation.timing.as_deref().map(text),
             }),
         });
-    (
-        Box::leak(Box::new(api(model))),
-        rt::Catalog {
-            extensions,
-            fallbacks: leak(fallbacks),
-            operations: leak(model.operation_names().map(|it| text(it))),
-        },
-    )
+    let operations = leak(model.operation_names().map(|name| text(name)));
+    let fallbacks = leak(fallbacks);
+    let baseline = model
+        .fallbacks
+        .as_ref()
+        .map(|it| (model.backend.narrowest().runtime(), builder.extension(&it.baseline)));
+    let catalog = rt::Catalog { extensions, fallbacks, baseline, operations };
+    (Box::leak(Box::new(api(model))), Box::leak(Box::new(catalog)))
 }
 
 fn api(model: &Model) -> rt::Api {
@@ -40,6 +40,7 @@ fn api(model: &Model) -> rt::Api {
         backend: match model.backend {
             Backend::Plain => rt::plain::BACKEND,
             Backend::Cuda => rt::cuda::BACKEND,
+            Backend::Libdevice => rt::libdevice::BACKEND,
             Backend::OpenCl => rt::opencl::BACKEND,
         },
         search: rt::Search {
@@ -110,6 +111,7 @@ impl Builder<'_> {
     fn function(&mut self, function: &Function) -> rt::Function {
         let lookup = match &function.lookup {
             Lookup::Export => rt::Lookup::Export,
+            Lookup::Bitcode(signature) => rt::Lookup::Bitcode(text(signature)),
             Lookup::Platform => rt::Lookup::Platform,
             Lookup::Versioned { base, version, per_thread: None } => {
                 rt::Lookup::Versioned(symbol(base), *version)

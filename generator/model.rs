@@ -88,6 +88,8 @@ pub struct Function {
     pub lookup: Lookup,
     pub doc: Option<String>,
     pub deprecated: Option<String>,
+    #[cfg_attr(feature = "cli", serde(skip))]
+    pub manual: Vec<String>,
     pub deprecated_after: Option<Version>,
     pub since: Option<Version>,
     pub conditions: Vec<Condition>,
@@ -199,10 +201,15 @@ pub enum Kind {
 }
 
 impl Backend {
+    /// The kind of target that work is run on, which has the fallback table.
+    pub fn narrowest(self) -> Scope {
+        self.scopes()[self.scopes().len() - 1]
+    }
+
     /// The kinds of target that have extensions, widest first.
     pub fn scopes(self) -> &'static [Scope] {
         match self {
-            Self::Plain => &[Scope::Library],
+            Self::Plain | Self::Libdevice => &[Scope::Library],
             Self::Cuda => &[Scope::Library, Scope::Device],
             Self::OpenCl => &[Scope::Platform, Scope::Device],
         }

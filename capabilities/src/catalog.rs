@@ -78,6 +78,8 @@ pub struct Family {
 pub struct Catalog {
     pub extensions: &'static [&'static Extension],
     pub fallbacks: &'static [Fallback],
+    /// The scope that has the fallback table, and the extension that the table starts from.
+    pub baseline: Option<(Scope, &'static Extension)>,
     /// The operations that have builders, each as `family.name`.
     pub operations: &'static [&'static str],
 }
@@ -174,6 +176,8 @@ pub enum Lookup {
     Versioned(&'static CStr, u32),
     /// The same, for a function that has a per-thread-stream form: its export and version follow.
     Streamed(&'static CStr, u32, &'static CStr, u32),
+    /// In bitcode, where it must have this type in LLVM's spelling.
+    Bitcode(&'static str),
 }
 
 /// Another function with the same signature and meaning.

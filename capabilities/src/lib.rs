@@ -3,7 +3,6 @@
 //!
 //! Programs reach these types through a generated crate, which re-exports the ones they need.
 
-#[doc(hidden)]
 mod backend;
 mod bit_fields;
 #[doc(hidden)]
@@ -19,6 +18,8 @@ mod mask;
 #[cfg(feature = "plain")]
 mod operation;
 mod options;
+#[cfg(feature = "ptx")]
+pub mod ptx;
 #[cfg(feature = "serde")]
 pub mod report;
 mod requirement;
@@ -41,6 +42,15 @@ pub use scope::Scope;
 pub use target::Target;
 pub use unsupported::{Reason, Unsupported};
 pub use version::{ParseVersionError, Version};
+
+/// Compiling NVVM IR with libdevice, and verifying its intrinsics.
+#[cfg(feature = "libdevice")]
+pub mod nvvm {
+    pub use crate::backend::libdevice::{
+        Architecture, CompileError, Compiler, Intrinsic, Level, ParseArchitectureError,
+        Verification,
+    };
+}
 
 /// What generated code and the generator need. It changes without notice, so they pin this crate's
 /// exact version.
@@ -68,6 +78,8 @@ pub mod __private {
         __callback as callback, __enumeration as enumeration, __fallbacks as fallbacks,
         __record as record, __table as table, __target as target, __with_serde as with_serde,
     };
+    #[cfg(feature = "libdevice")]
+    pub use crate::{__intrinsics as intrinsics, backend::libdevice};
     #[cfg(feature = "plain")]
     pub use crate::{
         __operation as operation,

@@ -98,7 +98,10 @@ impl Arguments {
 impl Internals<'_> {
     /// A library advertises each of its operations as `family.name`.
     pub fn operation(self, name: &str) -> Result<(), Unsupported> {
-        self.check(&Catalog { extensions: &[], fallbacks: &[], operations: &[] }, name)
+        self.check(
+            &Catalog { extensions: &[], fallbacks: &[], baseline: None, operations: &[] },
+            name,
+        )
     }
 }
 

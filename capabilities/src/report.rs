@@ -69,6 +69,15 @@ pub struct TargetReport {
     /// Its GPU architecture, such as `sm_90`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub arch: Option<String>,
+    /// The libNVVM that verified it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub compiler: Option<String>,
+    /// Whether that libNVVM is from another toolkit than the file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mixed_toolkits: Option<bool>,
+    /// The levels of verification that could not be tried, each with the reason.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub not_checked: BTreeMap<String, String>,
     /// Why its children or its extensions could not be listed.
     pub error: Option<String>,
     /// The kind of `error`, as one word.
@@ -123,6 +132,12 @@ pub struct FunctionReport {
     /// Why it is absent, with the values that met.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
+    /// An intrinsic's type, in LLVM's spelling as found in the file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub signature: Option<String>,
+    /// How far an intrinsic got: `resolved`, `compiled` or `ran`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub level: Option<String>,
     /// How a fallback's timing differs from the native function's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timing: Option<String>,
@@ -217,7 +232,7 @@ impl Reporter<'_> {
             error_kind: fault.map(|fault| fault.key().to_owned()),
             extensions: self.extensions(target),
             functions: self.functions(target),
-            extra: Extra::new(),
+            ..TargetReport::default()
         });
         for child in children.unwrap_or_default() {
             self.add(child, Some(target));
@@ -246,6 +261,18 @@ impl Reporter<'_> {
     fn functions(&self, target: &Target) -> BTreeMap<String, FunctionReport> {
         let report = |(&name, homes): (&&str, &Vec<_>)| {
             let route = route(name, target.route_among(self.catalog, name, homes));
+            #[cfg(feature = "libdevice")]
+            let route = match target.witness().bitcode() {
+                Some(bitcode) => FunctionReport {
+                    signature: bitcode.signature(name).map(str::to_owned),
+                    level: route
+                        .symbol
+                        .is_some()
+                        .then(|| crate::nvvm::Level::Resolved.key().to_owned()),
+                    ..route
+                },
+                None => route,
+            };
             (name.to_owned(), FunctionReport { per_device: per_device(target, homes), ..route })
         };
         self.homes.iter().map(report).collect()

@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_void};
 use std::ptr::NonNull;
 
-use crate::catalog::{self, Catalog, Emulation, Extension, Fallback, Function};
+use crate::catalog::{self, Catalog, Emulation, Extension, Fallback, Function, Lookup};
 use crate::target::{Address, Internals};
 use crate::{Reason, Target, Unsupported};
 
@@ -49,9 +49,12 @@ impl Binding {
         self.symbol.map(|(symbol, _)| catalog::text(symbol))
     }
 
-    /// The address of [`symbol`](Self::symbol).
+    /// The address of [`symbol`](Self::symbol), unless that is device code.
     pub fn address(&self) -> Option<NonNull<c_void>> {
-        self.symbol.map(|(_, address)| address.0)
+        self.symbol
+            .map(|(_, address)| address)
+            .filter(|it| *it != Address::NOT_ON_HOST)
+            .map(|it| it.0)
     }
 
     /// How a fallback's timing differs from the native function's, if it does.
@@ -80,8 +83,20 @@ impl Catalog {
 }
 
 impl Extension {
-    fn function(&self, name: &str) -> Option<&'static Function> {
+    pub(crate) fn function(&self, name: &str) -> Option<&'static Function> {
         self.functions.iter().find(|function| function.symbol.to_bytes() == name.as_bytes())
+    }
+}
+
+impl Function {
+    /// Whether it is an intrinsic, and its group is refused only for the sake of some member.
+    fn stands_alone(&self, group_refusal: &Unsupported) -> bool {
+        let is_about_a_member = match group_refusal.reason() {
+            Reason::MissingSymbol { .. } | Reason::NoBody { .. } | Reason::Signature { .. } => true,
+            Reason::Disabled { name } => name != group_refusal.name(),
+            _ => false,
+        };
+        matches!(self.lookup, Lookup::Bitcode(_)) && is_about_a_member
     }
 }
 
@@ -121,6 +136,10 @@ impl Target {
         for (home, function) in homes.iter().filter_map(|it| Some((it, it.function(name)?))) {
             match self.check(home) {
                 Ok(()) => return self.bind(function).map_err(|why| self.refuse(name, why)),
+                // Nothing calls an intrinsic through a table, so one that fails spoils no other.
+                Err(cause) if function.stands_alone(&cause) => {
+                    return self.bind(function).map_err(|why| self.refuse(name, why));
+                }
                 Err(cause) => refusal = refusal.or(Some((function, cause))),
             }
         }
@@ -172,7 +191,12 @@ impl Target {
         name: &str,
         homes: &[&'static Extension],
     ) -> Result<Binding, Unsupported> {
-        match catalog.fallbacks.iter().find(|fallback| fallback.name == name) {
+        let has_table = || {
+            catalog
+                .baseline
+                .is_some_and(|(scope, it)| scope == self.scope() && self.verdict(it).is_ok())
+        };
+        match catalog.fallbacks.iter().find(|fallback| fallback.name == name && has_table()) {
             Some(fallback) => self.fallback_route(fallback),
             None => self.native_route(name, homes).map(Binding::from),
         }

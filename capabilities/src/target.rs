@@ -16,6 +16,11 @@ use crate::{Binding, Fault, Requirement, Scope, Unsupported, Version};
 #[repr(transparent)]
 pub struct Address(pub(crate) NonNull<c_void>);
 
+impl Address {
+    /// Fills the slot of a function that exists only as device code.
+    pub(crate) const NOT_ON_HOST: Self = Self(NonNull::dangling());
+}
+
 // SAFETY: it is only an address; nothing is read or written through it.
 unsafe impl Send for Address {}
 // SAFETY: as above.
@@ -120,7 +125,7 @@ impl fmt::Debug for Target {
 /// # Safety
 ///
 /// The type must be `repr(C)`, with its base's table and then one function pointer for each of the
-/// extension's functions, in order. Those that are optional must be `Option`.
+/// extension's functions, in order, or none at all. Those that are optional must be `Option`.
 #[doc(hidden)]
 pub unsafe trait Table {
     const EXTENSION: &'static Extension;

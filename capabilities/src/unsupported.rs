@@ -71,6 +71,34 @@ pub enum Reason {
         /// The symbol that was asked for.
         symbol: &'static str,
     },
+    /// The bitcode declares a function, and does not define it.
+    #[non_exhaustive]
+    NoBody {
+        /// The function.
+        symbol: &'static str,
+    },
+    /// The bitcode has a function with another type than these bindings.
+    #[non_exhaustive]
+    Signature {
+        /// The function.
+        symbol: &'static str,
+        /// The type that the bindings have, in LLVM's spelling.
+        expected: &'static str,
+        /// The type in the file.
+        found: String,
+    },
+    /// A call to the intrinsic does not compile.
+    #[non_exhaustive]
+    Compile {
+        /// The compiler's message.
+        message: String,
+    },
+    /// On the GPU, the intrinsic's result was outside its error bound.
+    #[non_exhaustive]
+    WrongResult {
+        /// The input, the two results and the bound.
+        message: String,
+    },
     /// The device reports that it lacks the feature.
     #[non_exhaustive]
     DeviceAttribute {
@@ -145,6 +173,10 @@ impl Reason {
             Self::Dependency(_) | Self::Alternatives(_) => "dependency",
             Self::MissingSymbol { .. } => "missing-symbol",
             Self::DeviceAttribute { .. } | Self::Architecture { .. } => "device-attribute",
+            Self::NoBody { .. } => "no-body",
+            Self::Signature { .. } => "signature",
+            Self::Compile { .. } => "compile",
+            Self::WrongResult { .. } => "wrong-result",
             Self::NoDevice => "no-device",
             Self::Fault(_) => "driver-error",
             Self::Disabled { .. } => "disabled",
@@ -219,6 +251,14 @@ impl fmt::Display for Predicate<'_> {
             Reason::Architecture { needs, has } => {
                 write!(f, "needs compute capability {needs}; this {scope} has {has}")
             }
+            Reason::NoBody { symbol } => {
+                write!(f, "needs {symbol}, which is declared without a body")
+            }
+            Reason::Signature { symbol, expected, found } => {
+                write!(f, "needs {symbol} as {expected}; this {scope} has {found}")
+            }
+            Reason::Compile { message } => write!(f, "does not compile: {message}"),
+            Reason::WrongResult { message } => write!(f, "gave {message}"),
             Reason::NoDevice => write!(f, "is judged per device, and this {scope} has none"),
             Reason::Fault(fault) => write!(f, "can't be judged: {fault}"),
             Reason::Disabled { name } if name == subject => f.write_str("is disabled by a mask"),

@@ -14,8 +14,8 @@ pub struct Arguments {
     /// A description to refresh, a built-in API to copy and refresh, or a header to start from
     #[arg(value_name = "FILE.toml|API|HEADER.h")]
     what: PathBuf,
-    /// The registry or other file to import, or a folder of headers
-    #[arg(long, short = 'I', value_name = "PATH")]
+    /// What to import: a folder of headers, cl.xml, libdevice.10.bc or its guide; may be repeated
+    #[arg(long, short = 'I', alias = "guide", value_name = "PATH")]
     from: Vec<PathBuf>,
     /// The folder for a built-in API's copy, or the file for a new description [default: print it]
     #[arg(long, value_name = "PATH")]
@@ -76,7 +76,9 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
 }
 
 fn import_anew(description: &Description, from: &[PathBuf]) -> Result<Facts> {
-    let mut facts = import::run(description, from)?;
+    let mut warnings = Vec::new();
+    let mut facts = import::run(description, from, &mut warnings)?;
+    warnings.into_iter().for_each(terminal::warn);
     if !description.api.operations.is_empty() {
         let model = crate::validate::validate(description, facts.clone(), &mut Vec::new())?;
         facts.operations = import::library::operations(&model)?;
@@ -88,7 +90,7 @@ fn declarations(api: &Path, from: &[PathBuf]) -> Result<Facts> {
     let description = super::description(api)?;
     let facts = match from {
         [] => import::facts_of(&description).map(|imported| imported.facts),
-        _ => import::run(&description, from),
+        _ => import_anew(&description, from),
     };
     facts.map_err(|error| description.sources.locate(error))
 }

@@ -5,11 +5,14 @@ mod diff;
 mod exports;
 mod fleet;
 mod generate;
+mod highlight;
 mod import;
+mod libdevice;
 mod machine;
 mod names;
 mod page;
 mod probe;
+mod ptx;
 mod reports;
 mod starter;
 mod summary;
@@ -52,6 +55,10 @@ enum Command {
     Check(check::Arguments),
     /// Compare two saved reports
     Diff(diff::Arguments),
+    /// Verify libdevice's intrinsics, or show one
+    Libdevice(libdevice::Arguments),
+    /// Highlight PTX or an nvdisasm listing
+    Ptx(ptx::Arguments),
     #[command(name = machine::child::COMMAND, hide = true)]
     Ask,
 }
@@ -80,6 +87,8 @@ pub fn main() -> ExitCode {
         Command::Why(arguments) => why::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Diff(arguments) => diff::run(&arguments),
+        Command::Libdevice(arguments) => libdevice::run(&arguments),
+        Command::Ptx(arguments) => ptx::run(&arguments),
         Command::Ask => machine::child::run().map(|never| match never {}),
     };
     match answer {

@@ -73,3 +73,7 @@ pub fn word(word: &str) -> String {
     };
     paint(style, format_args!("{word:3}"))
 }
+
+pub fn is_coloured() -> bool {
+    anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never
+}

@@ -38,4 +38,5 @@ pub static BUILT_IN: &[BuiltIn] = &[
     ),
     built_in!("nvrtc": "imported/facts.json"),
     built_in!("nvvm": "imported/facts.json"),
+    built_in!("libdevice": "imported/facts.json"),
 ];

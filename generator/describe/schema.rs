@@ -67,6 +67,7 @@ pub enum Backend {
     Plain,
     OpenCl,
     Cuda,
+    Libdevice,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
@@ -84,6 +85,7 @@ pub enum Importer {
     Headers,
     OpenclRegistry,
     CudaTypedefs,
+    Bitcode,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
@@ -174,6 +176,7 @@ pub struct Function {
     pub requires: Option<Text>,
     pub aliases: List,
     pub lookup: Option<Lookup>,
+    pub signature: Option<Text>,
     pub returns: Option<Text>,
     pub parameters: IndexMap<Text, Text>,
     pub fallback: Option<Spanned<Fallback>>,

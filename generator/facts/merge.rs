@@ -23,6 +23,9 @@ impl Facts {
         let mut changed = Vec::new();
         add(&mut self.functions, newer.functions, |name, old, new| {
             if self.types.signatures_agree(&old.signature, &new.signature) {
+                if !new.manual.is_empty() {
+                    old.manual = new.manual;
+                }
                 old.deprecated_after = new.deprecated_after.or(old.deprecated_after);
             } else {
                 changed.push(name.to_owned());

@@ -104,6 +104,9 @@ pub struct Function {
     /// The last version before its deprecation.
     #[serde(skip_serializing_if = "is_default")]
     pub deprecated_after: Option<VersionText>,
+    /// Paragraphs from the vendor's manual, which only a user's own facts hold.
+    #[serde(skip_serializing_if = "is_default")]
+    pub manual: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -121,6 +124,8 @@ pub enum Lookup {
     #[default]
     Export,
     Platform,
+    /// In bitcode, with this type in LLVM's spelling.
+    Bitcode(String),
     /// By base name, and the packed version that brought the signature.
     Versioned {
         base: String,

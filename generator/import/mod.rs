@@ -1,7 +1,11 @@
 //! The importers, each of which turns one kind of source into [`Facts`].
 
 #[cfg(feature = "cli")]
+mod bitcode;
+#[cfg(feature = "cli")]
 mod cuda;
+#[cfg(feature = "cli")]
+mod guide;
 pub mod header;
 pub mod library;
 #[cfg(feature = "cli")]
@@ -48,7 +52,11 @@ pub fn facts_of(description: &Description) -> Result<Imported> {
 
 /// Runs a description's importer. `from` are the files or include folders that it reads.
 #[cfg(feature = "cli")]
-pub fn run(description: &Description, from: &[PathBuf]) -> Result<Facts> {
+pub fn run(
+    description: &Description,
+    from: &[PathBuf],
+    warnings: &mut Vec<Error>,
+) -> Result<Facts> {
     let mut headers = Headers::of(description);
     headers.include_paths.splice(0..0, from.iter().cloned());
     let one_file = |what: &str| match from {
@@ -69,6 +77,7 @@ pub fn run(description: &Description, from: &[PathBuf]) -> Result<Facts> {
             }
             imported => Ok(imported.facts),
         },
+        Importer::Bitcode => bitcode::import(from, || Ok(facts_of(description)?.facts), warnings),
         Importer::CudaTypedefs => {
             cuda::import(&headers, &description.api.import_internal.strings())
         }

@@ -54,6 +54,9 @@ pub fn api(model: &Model) -> Json {
         "version_query": query,
         "families": families.collect::<Vec<_>>(),
         "operations": model.operation_names().map(|name| string(name)).collect::<Vec<_>>(),
+        "baseline": option(model.fallbacks.as_ref().map(|it| {
+            format!("(Scope::{:?}, {})", model.backend.narrowest(), extension_ref(&it.baseline))
+        })),
         "extension_count": model.extensions.len(),
         "names": name_lines(model),
         "statics": model.extensions.keys().map(|name| static_name(name)).collect::<Vec<_>>(),
@@ -109,6 +112,7 @@ fn member(member: &Member, model: &Model) -> String {
 fn function(function: &Function) -> String {
     let lookup = match &function.lookup {
         Lookup::Export => "Export".to_owned(),
+        Lookup::Bitcode(signature) => format!("Bitcode({})", string(signature)),
         Lookup::Platform => "Platform".to_owned(),
         Lookup::Versioned { base, version, per_thread: None } => {
             format!("Versioned(c\"{base}\", {version})")

@@ -2,6 +2,7 @@
 
 mod catalog;
 mod docs;
+mod intrinsics;
 pub mod names;
 mod operations;
 mod spelling;
@@ -15,11 +16,11 @@ use capgen_capabilities::__private::SOURCES;
 use serde_json::{Value as Json, json};
 
 pub use self::docs::describe;
-#[cfg(feature = "cli")]
-pub use self::docs::needs;
 pub use self::spelling::Spelling;
 pub use self::templates::Templates;
-use crate::describe::schema::Scope;
+#[cfg(feature = "cli")]
+pub use self::{docs::needs, intrinsics::declaration};
+use crate::describe::schema::{Backend, Scope};
 use crate::error::Result;
 use crate::model::Model;
 
@@ -45,6 +46,7 @@ struct Renderer<'a> {
 pub fn render(model: &Model, layout: &Layout, templates: &Templates) -> Result<Files> {
     let scopes = model.backend.scopes();
     let is_crate = matches!(layout, Layout::Crate(_));
+    let is_bitcode = model.backend == Backend::Libdevice;
     let api = json!({
         "name": model.name,
         "title": docs::comment(0, [&model.title]).concat().trim(),
@@ -52,7 +54,9 @@ pub fn render(model: &Model, layout: &Layout, templates: &Templates) -> Result<F
         "backend": model.backend,
         "abi": model.abi,
         "safe_to_load": model.safe_to_load,
-        "is_crate": is_crate,
+        "is_crate": is_crate && !is_bitcode,
+        "is_bitcode": is_bitcode,
+        "is_cuda": model.backend == Backend::Cuda,
         "has_platforms": scopes.contains(&Scope::Platform),
         "has_devices": scopes.contains(&Scope::Device),
         "has_fallbacks": model.fallbacks.is_some(),
@@ -61,7 +65,14 @@ pub fn render(model: &Model, layout: &Layout, templates: &Templates) -> Result<F
     });
     let sources = if is_crate { "src/" } else { "" };
     let mut renderer = Renderer { model, templates, api, sources, files: Files::new() };
-    renderer.source(if is_crate { "lib.rs" } else { "mod.rs" }, "lib.rs", json!({}))?;
+    if is_bitcode {
+        renderer.intrinsics(is_crate)?;
+    }
+    renderer.source(
+        if is_crate && !is_bitcode { "lib.rs" } else { "mod.rs" },
+        "lib.rs",
+        json!({}),
+    )?;
     renderer.targets()?;
     renderer.catalog()?;
     renderer.tables()?;
@@ -95,7 +106,7 @@ impl Renderer<'_> {
                 "scope": scope,
                 "is_platform": scope == Scope::Platform,
                 "handle": handle.map(|(_, name)| names::type_name(name)),
-                "offers_fallbacks": model.fallbacks.is_some() && scopes.last() == Some(&scope),
+                "offers_fallbacks": model.fallbacks.is_some() && model.backend.narrowest() == scope,
             });
             view["checks"] = tables::checks(scope, model).into();
             view
@@ -121,7 +132,7 @@ impl Renderer<'_> {
         let mut index = Vec::new();
         for (name, extension) in public {
             let mut table = tables::table(name, extension, self.model);
-            if !extension.members.is_empty() {
+            if table["has_functions"] == true {
                 let entry = json!({ "has_functions": true, "name": table["name"], "module": table["module"] });
                 let path = format!("tables/{}.rs", names::module(name));
                 self.source(&path, "table.rs", std::mem::replace(&mut table, entry))?;
@@ -149,8 +160,7 @@ impl Renderer<'_> {
     fn fallbacks(&mut self) -> Result<()> {
         let Some(fallbacks) = &self.model.fallbacks else { return Ok(()) };
         let mut view = tables::fallbacks(fallbacks, self.model);
-        view["target"] =
-            self.model.backend.scopes().last().map(|scope| format!("{scope:?}")).into();
+        view["target"] = format!("{:?}", self.model.backend.narrowest()).into();
         self.source("fallbacks/mod.rs", "fallbacks.rs", view)?;
         let notice = self.templates.render("notice", &json!({ "api": self.api }))?;
         for (module, source) in &fallbacks.modules {
@@ -160,6 +170,21 @@ impl Renderer<'_> {
             );
         }
         Ok(())
+    }
+
+    /// A crate of bitcode is also built for the GPU, so what the host needs moves down a folder.
+    fn intrinsics(&mut self, is_crate: bool) -> Result<()> {
+        let groups = intrinsics::groups(self.model);
+        if is_crate {
+            self.source("lib.rs", "bitcode.rs", json!({}))?;
+            self.source("device.rs", "nvptx.rs", groups.clone().into())?;
+            self.sources = "src/host/";
+        }
+        for group in &groups {
+            let path = format!("intrinsics/{}.rs", group["module"].as_str().unwrap_or_default());
+            self.source(&path, "group.rs", group.clone())?;
+        }
+        self.source("intrinsics/mod.rs", "intrinsics.rs", groups.into())
     }
 
     fn operations(&mut self) -> Result<()> {

@@ -19,9 +19,10 @@ const OWN_TYPES: [&str; 7] =
     ["Device", "Fallbacks", "Library", "Native", "Option", "Platform", "Result"];
 
 /// The methods that a library, platform or device has besides its extensions'.
-const OWN_METHODS: [&str; 17] = [
+const OWN_METHODS: [&str; 18] = [
     "check",
     "clone",
+    "compiler",
     "deref",
     "devices",
     "error",
@@ -94,4 +95,9 @@ pub fn table(extension: &str, types: &crate::facts::Types) -> String {
         name.push_str(&word[1..]);
     }
     if types.0.contains_key(&name) || type_name(&name) != name { name + "Table" } else { name }
+}
+
+/// `__nv_sinf` has `is_nv_sinf_supported`.
+pub fn intrinsic_check(intrinsic: &str) -> String {
+    format!("is_{}_supported", intrinsic.trim_start_matches('_'))
 }

@@ -4,15 +4,16 @@ use serde_json::{Value as Json, json};
 
 use super::spelling::{Spelling, list, string};
 use super::{docs, names};
-use crate::describe::schema::Scope;
+use crate::describe::schema::{Backend, Scope};
 use crate::facts::{Lookup, Shape, Signature};
 use crate::model::{Emulation, Extension, Fallbacks, Member, Model};
 
 pub fn table(name: &str, extension: &Extension, model: &Model) -> Json {
     let table = |name: &str| names::table(name, &model.types);
-    let (calls, pointers): (Vec<_>, Vec<_>) = (extension.members.iter())
+    let members = if model.backend == Backend::Libdevice { &[][..] } else { &extension.members };
+    let (calls, pointers): (Vec<_>, Vec<_>) = (members.iter())
         .partition(|it| it.optional.is_none() && !model.functions[&it.function].signature.variadic);
-    let summary = match (&extension.doc, extension.members.is_empty()) {
+    let summary = match (&extension.doc, members.is_empty()) {
         (Some(doc), _) => format!("`{name}`: {doc}"),
         (None, true) => format!("Proof that `{name}` is supported. It has no function."),
         (None, false) => format!("The functions of `{name}`."),
@@ -24,7 +25,7 @@ pub fn table(name: &str, extension: &Extension, model: &Model) -> Json {
         "static": names::static_name(name),
         "base": extension.base.as_deref().map(table),
         "doc": docs::comment(4, [summary, base.unwrap_or_default(), docs::needs(&extension.conditions)]),
-        "has_functions": !extension.members.is_empty(),
+        "has_functions": !members.is_empty(),
         "calls": calls.into_iter().map(|member| call(member, model)).collect::<Vec<_>>(),
         "pointers": pointers.into_iter().map(|member| pointer(member, model)).collect::<Vec<_>>(),
     })

@@ -80,7 +80,8 @@ impl Context<'_> {
     }
 
     fn require_version_query(&self, span: Range<usize>) -> Result<()> {
-        if self.api.backend != Backend::Plain || self.api.version.is_some() {
+        if matches!(self.api.backend, Backend::OpenCl | Backend::Cuda) || self.api.version.is_some()
+        {
             return Ok(());
         }
         Err(Error::at(span, "the description does not say how to read the library's version")

@@ -39,6 +39,7 @@ fn bare(name: &str, declared: &facts::Function) -> Function {
         symbol: declared.export.clone().unwrap_or_else(|| name.to_owned()),
         lookup: declared.lookup.clone(),
         doc: None,
+        manual: declared.manual.clone(),
         deprecated: None,
         deprecated_after: declared.deprecated_after.map(|version| version.0),
         since,

@@ -3,9 +3,12 @@
 use toml::Spanned;
 
 use super::patterns::{Names, is_pattern};
-use crate::describe::schema::{self, Text};
+use crate::describe::schema::{self, Abi, Text};
 use crate::error::{Error, Result};
-use crate::facts::{Constant, Facts, IntegerKind, PRIMITIVES, Shape, Type, Types, Value};
+use crate::facts::{
+    Constant, Facts, IntegerKind, PRIMITIVES, Shape, Signature, Type, Types, Value,
+};
+use crate::render::Spelling;
 
 const MAX_NESTING: usize = 64;
 
@@ -149,6 +152,9 @@ fn retype_functions(api: &schema::Api, facts: &mut Facts) -> Result<()> {
     for (pattern, annotation) in &api.functions {
         for name in names.matching(pattern)? {
             let signature = &mut facts.functions[name].signature;
+            if let Some(written) = &annotation.signature {
+                respell(signature, written, &facts.types)?;
+            }
             if let Some(returns) = &annotation.returns {
                 let Some(returned) = &mut signature.returns else {
                     return Err(Error::at(returns.span(), format!("`{name}` returns nothing")));
@@ -164,6 +170,37 @@ fn retype_functions(api: &schema::Api, facts: &mut Facts) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Applies a whole signature, such as `(x: f64, exponent: *mut i32) -> f64`.
+fn respell(signature: &mut Signature, written: &Text, types: &Types) -> Result<()> {
+    let mismatch = || {
+        let help = format!("it is declared as {}", Spelling::new(Abi::C).pointer(signature));
+        Error::at(written.span(), "this is not the function's signature").help(help)
+    };
+    let (list, returns) = written
+        .get_ref()
+        .trim()
+        .strip_prefix('(')
+        .and_then(|it| it.split_once(')'))
+        .ok_or_else(mismatch)?;
+    let parameters =
+        list.split(',').filter(|it| !it.trim().is_empty()).map(|it| it.split_once(':'));
+    let parameters: Vec<_> = parameters.collect::<Option<_>>().ok_or_else(mismatch)?;
+    let returns = returns.trim().strip_prefix("->");
+    if parameters.len() != signature.parameters.len()
+        || returns.is_some() != signature.returns.is_some()
+    {
+        return Err(mismatch());
+    }
+    for ((name, _), (new, _)) in signature.parameters.iter_mut().zip(&parameters) {
+        new.trim().clone_into(name);
+    }
+    let spellings = parameters.iter().map(|(_, ty)| *ty).chain(returns);
+    let mut pairs = signature.types_mut().zip(spellings);
+    pairs.try_for_each(|(ty, new)| {
+        replace(ty, &Spanned::new(written.span(), new.trim().to_owned()), types)
+    })
 }
 
 /// bindgen adds an underscore to a parameter that is a Rust keyword.

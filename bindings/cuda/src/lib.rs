@@ -25,6 +25,9 @@ pub use capgen_capabilities::{
     Selection, Source, Target, Unsupported, Version,
 };
 
+#[cfg(feature = "ptx")]
+pub use capgen_capabilities::ptx;
+
 capgen_capabilities::__private::with_serde! {
     pub use capgen_capabilities::report;
 }

@@ -10,6 +10,7 @@ use crate::load::Symbols;
 use crate::target::Address;
 use crate::{Fault, Options, Problem, Reason, Scope, Version};
 
+/// The back end, as a catalog names it.
 pub const BACKEND: Backend = Backend(Attach::Library(attach));
 
 const MAX_DEVICES: c_int = 4096;

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "cuda")]
 pub mod cuda;
+#[cfg(feature = "libdevice")]
+pub mod libdevice;
 #[cfg(feature = "opencl")]
 pub mod opencl;
 #[cfg(feature = "plain")]
@@ -91,6 +93,11 @@ pub(crate) trait Witness: Send + Sync {
     /// Whether children that were listed earlier can be used by this process.
     fn still_usable(&self) -> Result<(), Fault> {
         Ok(())
+    }
+
+    #[cfg(feature = "libdevice")]
+    fn bitcode(&self) -> Option<&libdevice::Bitcode> {
+        None
     }
 
     /// What a self-describing library says of one family's operations.

@@ -17,6 +17,8 @@ use std::ptr::NonNull;
 pub use self::environment::{Environment, Os};
 pub use self::error::{Attempt, LoadError, Problem};
 use self::search::Place;
+#[cfg(feature = "libdevice")]
+pub(crate) use self::search::named_by_user;
 pub use self::search::{ListRoots, places};
 pub(crate) use self::symbols::Symbols;
 #[cfg(feature = "toolkits")]

@@ -41,7 +41,7 @@ pub(super) fn override_variable(api: &str) -> String {
     format!("CAPGEN_{}_PATH", api.bytes().map(capital).collect::<String>())
 }
 
-pub(super) fn named_by_user(api: &Api, environment: &Environment) -> Option<PathBuf> {
+pub(crate) fn named_by_user(api: &Api, environment: &Environment) -> Option<PathBuf> {
     environment.path(&override_variable(api.name))
 }
 

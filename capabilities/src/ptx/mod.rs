@@ -3,6 +3,7 @@
 //! Any text can be read, and its tokens put together give it back.
 
 mod declarations;
+mod driver;
 mod lexer;
 mod scan;
 #[cfg(test)]
@@ -10,6 +11,7 @@ mod tests;
 mod words;
 
 pub use declarations::{externals, version};
+pub use driver::{TooNew, check_driver, newest_accepted};
 pub use lexer::Tokens;
 
 /// Splits PTX or an `nvdisasm` listing into tokens.

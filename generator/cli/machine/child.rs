@@ -4,8 +4,9 @@
 
 use std::io::{BufRead, Write};
 
-use capgen_capabilities::__private::Library;
-use capgen_capabilities::report::ApiReport;
+use capgen_capabilities::__private::{Catalog, Library};
+use capgen_capabilities::nvvm::{Architecture, Compiler, Level};
+use capgen_capabilities::report::{ApiReport, Report};
 use capgen_capabilities::{Options, Source};
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +15,11 @@ use crate::error::{Error, Result};
 use crate::model::Model;
 
 pub const COMMAND: &str = "__ask";
+/// The key of the reply that holds the answer to [`Question::Ptx`].
+pub const PTX: &str = "ptx";
+
+/// Every toolkit from 11 to 13 compiles for it.
+const COMMON_ARCHITECTURE: Architecture = Architecture::new(7, 5);
 
 #[derive(Deserialize, Serialize)]
 pub struct Request<M> {
@@ -26,6 +32,10 @@ pub struct Request<M> {
 #[derive(Deserialize, Serialize)]
 pub enum Question {
     Report,
+    /// Verify libdevice, for this architecture or the one that is detected.
+    Verify(Option<String>),
+    /// Compile one intrinsic, likewise.
+    Ptx(String, Option<String>),
 }
 
 pub fn run() -> Result<std::convert::Infallible> {
@@ -54,12 +64,58 @@ impl<M: std::borrow::Borrow<Model>> Request<M> {
             .per_thread_default_stream(self.per_thread_stream);
         let (api, catalog) = catalog::build(self.model.borrow());
         // SAFETY: loading the library that the description names is what the user asked for.
-        let report =
-            match (unsafe { Library::open(api, Source::search(), &options) }, &self.question) {
-                (Ok(library), Question::Report) => library.report(&catalog),
-                (Err(error), _) => error.report(),
-            };
-        report.apis.into_values().next().unwrap_or_default()
+        let library = match unsafe { Library::open(api, Source::search(), &options) } {
+            Ok(library) => library,
+            Err(error) => return only_api(error.report()),
+        };
+        let resolved = || only_api(library.report(catalog));
+        let choose = |given: &Option<String>| {
+            given.as_ref().map_or_else(Architecture::detect, |it| it.parse().ok())
+        };
+        match &self.question {
+            Question::Report => resolved(),
+            Question::Verify(given) => {
+                verify(&library, catalog, choose(given)).unwrap_or_else(|why| {
+                    let mut report = resolved();
+                    report.targets.iter_mut().for_each(|target| target.arch.clone_from(given));
+                    note_not_compiled(&mut report, &why);
+                    report
+                })
+            }
+            Question::Ptx(name, given) => {
+                let (architecture, mut report) =
+                    (choose(given).unwrap_or(COMMON_ARCHITECTURE), resolved());
+                match Compiler::new(&library, catalog).and_then(|it| it.ptx_of(name, architecture))
+                {
+                    Ok(ptx) => drop(report.extra.insert(PTX.into(), ptx.into())),
+                    Err(error) => report.error = Some(error.to_string()),
+                }
+                report
+            }
+        }
+    }
+}
+
+fn only_api(report: Report) -> ApiReport {
+    report.apis.into_values().next().unwrap_or_default()
+}
+
+fn verify(
+    library: &Library,
+    catalog: &'static Catalog,
+    architecture: Option<Architecture>,
+) -> Result<ApiReport, String> {
+    let compiler = Compiler::new(library, catalog).map_err(|error| error.to_string())?;
+    let architecture =
+        architecture.ok_or("there is no GPU to take the architecture from; give --arch")?;
+    let verification = compiler.verify(architecture).map_err(|error| error.to_string())?;
+    Ok(only_api(compiler.report(&verification)))
+}
+
+pub fn note_not_compiled(report: &mut ApiReport, why: &str) {
+    for target in &mut report.targets {
+        target.not_checked.insert(Level::Compiled.key().to_owned(), why.to_owned());
+        target.not_checked.insert(Level::Ran.key().to_owned(), "nothing was compiled".to_owned());
     }
 }
 

@@ -17,7 +17,7 @@ use crate::model::Model;
 /// How to ask.
 #[derive(clap::Args)]
 pub struct Machine {
-    /// How long a driver may take to answer
+    /// How long a driver may take to answer [default: 15, or 120 to compile]
     #[arg(long, value_name = "SECONDS", env = "CAPGEN_TIMEOUT", value_parser = seconds)]
     timeout: Option<Duration>,
     /// Accept 0.x revisions that are newer than the description knows
@@ -29,6 +29,7 @@ pub struct Machine {
 }
 
 const USUAL_TIME_LIMIT: Duration = Duration::from_secs(15);
+const COMPILING_TIME_LIMIT: Duration = Duration::from_secs(120);
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
@@ -50,8 +51,24 @@ impl Machine {
         Request { model, question, accept_newer_revisions, per_thread_stream }
     }
 
+    /// Asks a question that takes libNVVM, which ends its process on some damaged files.
+    pub fn compile(&self, model: &Model, question: Question) -> ApiReport {
+        let limit = self.timeout.unwrap_or(COMPILING_TIME_LIMIT);
+        supervise::run(&self.request(model, question), &[], limit).unwrap_or_else(|failure| {
+            let mut report = self.ask(model);
+            let failed = failure.report("compiling with this file");
+            (report.error, report.error_kind) = (failed.error, failed.error_kind);
+            child::note_not_compiled(&mut report, "the compiler gave no answer");
+            report
+        })
+    }
+
     fn ask(&self, model: &Model) -> ApiReport {
         let request = self.request(model, Question::Report);
+        // Reading a file runs nobody else's code.
+        if model.backend == Backend::Libdevice {
+            return request.answer();
+        }
         let limit = self.timeout.unwrap_or(USUAL_TIME_LIMIT);
         let ask = |variables: &[_]| supervise::run(&request, variables, limit);
         ask(&[]).unwrap_or_else(|failure| match model.backend {

@@ -230,6 +230,7 @@ pub static CATALOG: Catalog = Catalog {
         &CUDA_VIRTUAL_MEMORY,
     ],
     fallbacks: &FALLBACKS,
+    baseline: Some((Scope::Device, &CUDA_CORE)),
     operations: &[],
 };
 

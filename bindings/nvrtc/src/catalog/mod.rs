@@ -58,6 +58,7 @@ pub static CATALOG: Catalog = Catalog {
         &NVRTC_TILE_IR,
     ],
     fallbacks: &FALLBACKS,
+    baseline: None,
     operations: &[],
 };
 

@@ -44,6 +44,7 @@ pub static CATALOG: Catalog = Catalog {
         &NVVM_CORE,
     ],
     fallbacks: &FALLBACKS,
+    baseline: None,
     operations: &[],
 };
 

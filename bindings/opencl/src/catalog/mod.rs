@@ -350,6 +350,7 @@ pub static CATALOG: Catalog = Catalog {
         &WORK_GROUP_COLLECTIVES,
     ],
     fallbacks: &FALLBACKS,
+    baseline: Some((Scope::Device, &CL_VERSION_1_0)),
     operations: &[],
 };
 

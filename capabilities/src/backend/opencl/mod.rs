@@ -13,6 +13,7 @@ use crate::load::Symbols;
 use crate::target::Address;
 use crate::{Fault, Options, Reason, Scope, Version};
 
+/// The back end, as a catalog names it.
 pub const BACKEND: Backend = Backend(Attach::Library(attach));
 
 /// # Safety

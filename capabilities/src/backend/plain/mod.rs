@@ -13,6 +13,7 @@ use crate::load::Symbols;
 use crate::target::{Address, Internals};
 use crate::{Fault, OperationError, Options, Reason, Scope, Version};
 
+/// The back end, as a catalog names it.
 pub const BACKEND: Backend = Backend(Attach::Library(attach));
 
 pub(crate) type Created = Result<*mut c_void, OperationError>;
@@ -84,6 +85,7 @@ impl Witness for Exports {
     }
 }
 
+#[doc(hidden)]
 impl<'a> Internals<'a> {
     pub fn operations(self, family: usize) -> Result<&'a [Described], &'a str> {
         self.0.witness().operations(family)

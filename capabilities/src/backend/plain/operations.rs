@@ -17,6 +17,7 @@ type Create =
 
 /// What a library says of one operation.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct Described {
     pub name: String,
     pub doc: String,

@@ -1,0 +1,188 @@
+//! A libdevice file paired with a libNVVM.
+
+use std::fmt;
+use std::path::Path;
+
+use super::nvvm::Nvvm;
+use super::{Architecture, bitcode, companions, wrappers};
+use crate::catalog::{Catalog, Lookup};
+use crate::library::Library;
+use crate::load::{Environment, named_by_user};
+use crate::{LoadError, Source, Unsupported, Version, ptx};
+
+/// Compiles NVVM IR to PTX, with one libdevice and one libNVVM.
+#[derive(Clone)]
+pub struct Compiler {
+    pub(super) libdevice: Library,
+    pub(super) catalog: &'static Catalog,
+    library: Library,
+    nvvm: Nvvm,
+}
+
+/// Why there is no PTX.
+#[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CompileError {
+    /// libNVVM can't be loaded.
+    NoCompiler(LoadError),
+    /// libNVVM would abort on this libdevice, or can't be used, for the reason given.
+    Unusable(String),
+    /// This libNVVM does not compile for the architecture.
+    Architecture(Architecture),
+    /// The code does not compile. This is the compiler's message.
+    Compile(String),
+    /// The PTX would call these functions, which nothing defines.
+    Unresolved(Vec<String>),
+    /// The intrinsic is not in this libdevice.
+    Unsupported(Unsupported),
+}
+
+/// What the driver itself supplies to device code.
+const SYSTEM_CALLS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
+
+impl Compiler {
+    #[doc(hidden)]
+    pub fn new(libdevice: &Library, catalog: &'static Catalog) -> Result<Self, CompileError> {
+        let unusable = |path: Option<&Path>, why: &dyn fmt::Display| {
+            CompileError::Unusable(format!("{}: {why}", path.unwrap_or(Path::new("")).display()))
+        };
+        bitcode::check_for_nvvm(bytes(libdevice))
+            .map_err(|why| unusable(libdevice.path(), &why))?;
+
+        let options = &libdevice.root().shared.instance.options;
+        // SAFETY: loading libNVVM is harmless.
+        let open = |source| unsafe { Library::open(&companions::NVVM, source, options) };
+        let is_named =
+            named_by_user(&companions::NVVM, &Environment::of_process(options)).is_some();
+        let beside = toolkit_root(libdevice)
+            .filter(|_| !is_named)
+            .and_then(|root| open(Source::path(root)).ok());
+        let library =
+            beside.map_or_else(|| open(Source::search()), Ok).map_err(CompileError::NoCompiler)?;
+        // SAFETY: it was found under libNVVM's name.
+        let nvvm =
+            unsafe { Nvvm::new(library.root()) }.map_err(|why| unusable(library.path(), &why))?;
+        Ok(Self { libdevice: libdevice.clone(), catalog, library, nvvm })
+    }
+
+    /// The libNVVM that was loaded.
+    pub fn path(&self) -> Option<&Path> {
+        self.library.path()
+    }
+
+    /// Whether libNVVM and libdevice come from different installations. Such a pair often works,
+    /// and [`verify`](Self::verify) finds what does not.
+    pub fn is_mixed(&self) -> bool {
+        let real = |path: Option<&Path>| path?.canonicalize().ok();
+        let pair = real(self.path()).zip(real(toolkit_root(&self.libdevice)));
+        !pair.is_some_and(|(nvvm, root)| nvvm.starts_with(root))
+    }
+
+    /// The NVVM IR version that modules must declare.
+    pub fn ir_version(&self) -> Version {
+        self.nvvm.ir_version
+    }
+
+    /// Compiles NVVM IR text, linking what it needs from libdevice. Where the text has no target
+    /// triple, data layout or `!nvvmir.version`, this libNVVM's are added.
+    ///
+    /// # Errors
+    ///
+    /// It does not compile, or calls a function that nothing defines.
+    pub fn compile(&self, ir: &str, architecture: Architecture) -> Result<String, CompileError> {
+        let module = wrappers::complete(ir, self.ir_version());
+        let ptx = self.nvvm.compile(&module, bytes(&self.libdevice), architecture)?;
+        let mut externals = ptx::externals(&ptx);
+        externals.retain(|name| !SYSTEM_CALLS.contains(name));
+        match externals.is_empty() {
+            true => Ok(ptx),
+            false => {
+                Err(CompileError::Unresolved(externals.into_iter().map(str::to_owned).collect()))
+            }
+        }
+    }
+
+    /// The PTX of a function that only calls this intrinsic.
+    ///
+    /// # Errors
+    ///
+    /// The intrinsic is absent, or does not compile.
+    pub fn ptx_of(
+        &self,
+        intrinsic: &str,
+        architecture: Architecture,
+    ) -> Result<String, CompileError> {
+        let call = self.resolve(intrinsic).map_err(CompileError::Unsupported)?;
+        self.compile(&call.function(), architecture)
+    }
+
+    /// Every intrinsic that the bindings describe.
+    pub(super) fn names(&self) -> Vec<&'static str> {
+        self.catalog
+            .extensions
+            .iter()
+            .flat_map(|group| group.functions)
+            .map(|it| it.name())
+            .collect()
+    }
+
+    pub(super) fn resolve(&self, name: &str) -> Result<wrappers::Call, Unsupported> {
+        let root = self.libdevice.root();
+        let homes = self.catalog.homes_of(name);
+        let function = homes.first().and_then(|home| home.function(name));
+        let bound = root.native_route(name, &homes);
+        match (function.map(|it| (it.name(), it.lookup)), bound) {
+            (Some((name, Lookup::Bitcode(signature))), Ok(_)) => {
+                Ok(wrappers::Call::new(name, signature))
+            }
+            (_, Err(why)) => Err(why),
+            _ => Err(root.refuse(name, crate::Reason::Undescribed)),
+        }
+    }
+}
+
+fn bytes(libdevice: &Library) -> &[u8] {
+    libdevice.root().witness().bitcode().map_or(&[], |bitcode| &bitcode.bytes)
+}
+
+/// The folder of the file, less the folders that a toolkit keeps it in.
+fn toolkit_root(libdevice: &Library) -> Option<&Path> {
+    let is_inner = |folder: &&Path| {
+        ["libdevice", "nvvm", "lib", "lib64", "bin"].iter().any(|it| folder.ends_with(it))
+    };
+    libdevice.path()?.ancestors().skip(1).find(|folder| !is_inner(folder))
+}
+
+impl fmt::Debug for Compiler {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Compiler")
+            .field("nvvm", &self.path())
+            .field("libdevice", &self.libdevice.path())
+            .finish()
+    }
+}
+
+impl fmt::Display for CompileError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoCompiler(error) => error.fmt(f),
+            Self::Unusable(message) | Self::Compile(message) => f.write_str(message),
+            Self::Architecture(it) => {
+                write!(f, "this libNVVM does not compile for {it} (compute_{})", it.code())
+            }
+            Self::Unresolved(names) => {
+                write!(f, "the PTX has unresolved externals: {}", names.join(", "))
+            }
+            Self::Unsupported(why) => why.fmt(f),
+        }
+    }
+}
+
+impl fmt::Debug for CompileError {
+    /// `main` and `unwrap` print errors this way, so it is the message too.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for CompileError {}

@@ -1,0 +1,41 @@
+//! What verification adds to a report.
+
+use super::{Compiler, Level, Verification};
+use crate::report::Report;
+
+impl Compiler {
+    /// The library's report, with how far each intrinsic got. An intrinsic that failed is absent,
+    /// and so is a group that requires it.
+    pub fn report(&self, verification: &Verification) -> Report {
+        let mut report = self.libdevice.report(self.catalog);
+        for target in report.apis.values_mut().flat_map(|api| &mut api.targets) {
+            target.arch = Some(verification.architecture().to_string());
+            target.compiler = self.path().map(|path| path.display().to_string());
+            target.mixed_toolkits = Some(self.is_mixed());
+            target.not_checked.extend(
+                verification.not_run().map(|why| (Level::Ran.key().to_owned(), why.to_owned())),
+            );
+            for (name, level) in &verification.levels {
+                let Some(function) = target.functions.get_mut(*name) else { continue };
+                function.level = Some(level.key().to_owned());
+                let Some(why) = verification.failure(name) else { continue };
+                let reason = Some(why.reason().key().to_owned());
+                (function.route, function.symbol) = ("absent".to_owned(), None);
+                (function.reason, function.detail) = (reason.clone(), Some(why.detail()));
+
+                let requires = |home: &&crate::catalog::Extension| {
+                    home.function(name).is_some_and(|it| !it.optional)
+                };
+                for home in self.catalog.homes_of(name).into_iter().filter(requires) {
+                    if let Some(group) =
+                        target.extensions.get_mut(home.name).filter(|group| group.supported)
+                    {
+                        (group.supported, group.reason, group.detail) =
+                            (false, reason.clone(), Some(why.to_string()));
+                    }
+                }
+            }
+        }
+        report
+    }
+}

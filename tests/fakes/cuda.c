@@ -1,0 +1,111 @@
+/* A scriptable CUDA driver, whose device memory is the host's. Exports that are not defined here
+   note their name and succeed.
+
+   library: version N, stub, init CODE, count N, missing EXPORT, null EXPORT, destructor,
+            and what `misbehave` reads
+   device:  name, attribute ID N|error */
+#include "script.h"
+
+#include <math.h>
+
+/* Every signature there has been, oldest first. */
+extern const struct entry { const char *base; int version, per_thread; const char *name; void *address; } entries[];
+
+static int version(void) { return number(value(LIBRARY, "version"), 13050); }
+
+static void on_thread_exit(void *unused) { note("destructor"); }
+
+int cuDriverGetVersion(int *out) {
+    if (value(LIBRARY, "stub")) return 34;
+    if (value(LIBRARY, "destructor")) {
+        pthread_key_t key;
+        pthread_key_create(&key, on_thread_exit);
+        pthread_setspecific(key, sections);
+    }
+    return *out = version(), 0;
+}
+
+int cuGetProcAddress_v2(const char *base, void **out, int wanted, uint64_t flags, int *detail) {
+    /* A real driver answers with an older signature. */
+    if (wanted > version()) note("asked too high for %s", base), wanted = version();
+    const struct entry *best = NULL;
+    for (const struct entry *entry = entries; entry->base; entry++) {
+        int fits = !strcmp(entry->base, base) && entry->version <= wanted && entry->per_thread == (flags == 2);
+        if (fits && (!best || entry->version > best->version)) best = entry;
+    }
+    if (best && value(LIBRARY, "missing %s", best->name)) return 500;
+    return *out = best && !value(LIBRARY, "null %s", best->name) ? best->address : NULL, 0;
+}
+
+int cuInit(unsigned flags) {
+    static pid_t owner;
+    note("cuInit");
+    misbehave(LIBRARY);
+    if (!owner) owner = getpid();
+    return owner == getpid() ? number(value(LIBRARY, "init"), 0) : 3;
+}
+
+int cuGetErrorName(int status, const char **name) { return 999; }
+int cuDeviceGetCount(int *count) { return *count = number(value(LIBRARY, "count"), section_count - 1), 0; }
+int cuDeviceGet(int *device, int ordinal) { return *device = ordinal, 0; }
+
+int cuDeviceGetName(char *name, int room, int device) {
+    return strncpy(name, value(&sections[device + 1], "name") ?: "fake", room), 0;
+}
+
+/* Unless the script says otherwise, it has compute capability 8.0 and every feature. */
+int cuDeviceGetAttribute(int *out, int id, int device) {
+    const char *text = value(&sections[device + 1], "attribute %d", id);
+    if (text && !strcmp(text, "error")) return 1;
+    return *out = number(text, id == 75 ? 8 : id != 76), 0;
+}
+
+int cuCtxCreate_v2(void **context, unsigned flags, int device) {
+    return note("cuCtxCreate_v2 flags %u device %d", flags, device), *context = sections, 0;
+}
+
+int cuCtxCreate_v3(void **context, const int *affinity, int count, unsigned flags, int device) {
+    return note("cuCtxCreate_v3 %d of %d flags %u device %d", count, affinity[1], flags, device), 0;
+}
+
+int cuEventElapsedTime(float *out, intptr_t start, intptr_t end) { return *out = end - start, 0; }
+int cuStreamIsCapturing(intptr_t stream, int *status) { return *status = stream == 0xCA, 0; }
+int cuStreamSynchronize(intptr_t stream) { return note("cuStreamSynchronize %ld", stream), 0; }
+int cuMemAlloc_v2(void **out, size_t size) { return note("cuMemAlloc_v2 %zu", size), *out = malloc(size), 0; }
+int cuMemFree_v2(void *memory) { return note("cuMemFree_v2"), free(memory), 0; }
+int cuMemcpyHtoD_v2(void *to, void *from, size_t size) { return memcpy(to, from, size), 0; }
+int cuMemcpyDtoH_v2(void *to, void *from, size_t size) { return memcpy(to, from, size), 0; }
+
+int cuMemcpyAsync(void *to, void *from, size_t size, intptr_t stream) {
+    if (!from) return 1;
+    return note("cuMemcpyAsync %zu on %ld", size, stream), memcpy(to, from, size), 0;
+}
+
+int cuMemsetD32_v2(uint32_t *to, uint32_t word, size_t count) {
+    while (count--) to[count] = word;
+    return 0;
+}
+
+int cuModuleLoadData(void **module, const char *image) {
+    FILE *copy = open_beside("image", "w");
+    return fputs(image, copy), fclose(copy), *module = sections, 0;
+}
+
+int cuModuleGetFunction(char **function, void *module, const char *name) { return *function = strdup(name), 0; }
+
+/* It knows a few kernels by name. Any other leaves its arguments as they are. */
+int cuLaunchKernel(const char *kernel, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
+                   unsigned bz, unsigned shared, intptr_t stream, void **arguments, void **extra) {
+    note("cuLaunchKernel %s %ux%ux%u %ux%ux%u %u on %ld", kernel, gx, gy, gz, bx, by, bz, shared, stream);
+    if (!strcmp(kernel, "saxpy")) {
+        float a = *(float *)arguments[0], *x = *(float **)arguments[1], *y = *(float **)arguments[2];
+        for (unsigned i = 0; i < gx * bx && i < *(unsigned *)arguments[3]; i++) y[i] += a * x[i];
+    } else if (!strcmp(kernel, "run__nv_sinf")) {
+        float *words = *(float **)arguments[0];
+        words[2] = sinf(words[0]);
+    } else if (!strcmp(kernel, "run__nv_frexp")) {
+        double *words = *(double **)arguments[0];
+        words[2] = frexp(words[0], (int *)&words[1]);
+    }
+    return 0;
+}

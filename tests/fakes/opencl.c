@@ -1,0 +1,96 @@
+/* A scriptable OpenCL, usable in place of the loader or as an ICD behind a real one.
+
+   library:  error CODE, count N
+   platform: error CODE, null FUNCTION, and what `misbehave` reads
+   both:     name, version, extensions (with \xNN), exact (no closing NUL), size N,
+             revision NAME PACKED, info ID N */
+#include "script.h"
+
+static int answer(const void *data, size_t size, size_t room, void *out, size_t *size_out) {
+    if (size_out) *size_out = size;
+    if (out && room < size) return -30;
+    if (out) memcpy(out, data, size);
+    return 0;
+}
+
+static int text(const struct section *object, const char *key, const char *otherwise, size_t room,
+                void *out, size_t *size_out) {
+    const char *escaped = value(object, "%s", key) ?: otherwise;
+    char *bytes = calloc(strlen(escaped) + 1, 1);
+    size_t size = 0;
+    while (*escaped) {
+        if (sscanf(escaped, "\\x%2hhx", (unsigned char *)&bytes[size]) == 1) escaped += 4;
+        else bytes[size] = *escaped++;
+        size++;
+    }
+    int status = answer(bytes, size + !value(object, "exact"), room, out, size_out);
+    free(bytes);
+    return status;
+}
+
+static int info(struct section *object, unsigned id, size_t room, void *out, size_t *size_out) {
+    note("query %c%d %#x", object->kind, (int)(object - sections), id);
+    struct { uint32_t version; char name[64]; } revisions[64] = {0};
+    size_t count = 0;
+    switch (id) {
+    case 0x0902: case 0x102B: return text(object, "name", "fake", room, out, size_out);
+    case 0x0901: case 0x102F: return text(object, "version", "OpenCL 3.0", room, out, size_out);
+    case 0x0903: case 0x0920: return text(object, "suffix", "FAKE", room, out, size_out);
+    case 0x1031: return answer(&object->parent, sizeof(void *), room, out, size_out);
+    case 0x0904: case 0x1030:
+        if (value(object, "size") && !out) return *size_out = number(value(object, "size"), 0), 0;
+        return text(object, "extensions", object->kind == 'p' ? "cl_khr_icd" : "", room, out, size_out);
+    case 0x0907: case 0x1060:
+        for (int i = 0; i < object->count; i++)
+            count += sscanf(object->lines[i], "revision %63s %u", revisions[count].name, &revisions[count].version) == 2;
+        return answer(revisions, count * sizeof *revisions, room, out, size_out);
+    }
+    uint64_t other = number(value(object, "info %#x", id), 0);
+    return answer(&other, sizeof other, room, out, size_out);
+}
+
+static int list(struct section *parent, unsigned room, void **out, unsigned *count_out);
+
+static int platforms(unsigned room, void **out, unsigned *count) { return list(LIBRARY, room, out, count); }
+
+static int devices(struct section *platform, uint64_t type, unsigned room, void **out, unsigned *count) {
+    misbehave(platform);
+    return list(platform, room, out, count);
+}
+
+/* The rest is null, as it is in a driver that predates those functions. */
+static void *dispatch[256] = {platforms, info, devices, info};
+
+static int list(struct section *parent, unsigned room, void **out, unsigned *count_out) {
+    if (value(parent, "error")) return number(value(parent, "error"), 0);
+    unsigned count = 0;
+    for (int i = 1; i < section_count; i++) {
+        if (sections[i].parent != parent) continue;
+        sections[i].dispatch = dispatch;
+        if (out && count < room) out[count] = &sections[i];
+        count++;
+    }
+    if (count_out) *count_out = number(value(parent, "count"), count);
+    return 0;
+}
+
+/* Every extension function of a platform returns which platform it belongs to. */
+static int of_first(void) { return 1; }
+static int of_other(void) { return 2; }
+
+void *clGetExtensionFunctionAddressForPlatform(struct section *platform, const char *name) {
+    note("per-platform %s", name);
+    if (value(platform, "null %s", name)) return NULL;
+    return platform == &sections[1] ? of_first : of_other;
+}
+
+void *clGetExtensionFunctionAddress(const char *name) {
+    if (!strcmp(name, "clIcdGetPlatformIDsKHR")) return platforms;
+    if (!strcmp(name, "clGetPlatformInfo")) return info;
+    return of_first;
+}
+
+int clGetPlatformIDs(unsigned, void **, unsigned *) __attribute__((alias("platforms")));
+int clGetDeviceIDs(struct section *, uint64_t, unsigned, void **, unsigned *) __attribute__((alias("devices")));
+int clGetPlatformInfo(struct section *, unsigned, size_t, void *, size_t *) __attribute__((alias("info")));
+int clGetDeviceInfo(struct section *, unsigned, size_t, void *, size_t *) __attribute__((alias("info")));

@@ -1,0 +1,5 @@
+//! The `capgen` command, for the tests.
+
+fn main() -> std::process::ExitCode {
+    capgen::cli::main()
+}

@@ -1,0 +1,134 @@
+//! The real drivers and tools that `scripts/install-test-deps` installs.
+
+use std::env::var_os;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::Scratch;
+
+/// The value of a look-up here, or else the end of the test, which [`missing`] has reported.
+#[macro_export]
+macro_rules! need {
+    ($found:expr) => {
+        match $found {
+            Some(found) => found,
+            None => return,
+        }
+    };
+}
+
+/// Reports the running test as skipped. In CI, that is a failure.
+fn missing<T>(what: &dyn std::fmt::Display) -> Option<T> {
+    let thread = std::thread::current();
+    let line = format!("SKIPPED {}: {what} is not installed", thread.name().unwrap_or("a test"));
+    assert!(var_os("CI").is_none_or(|it| it != "true"), "{line}, which CI=true does not allow");
+    // The test harness would swallow `eprintln!`.
+    writeln!(std::io::stderr(), "{line}").unwrap();
+    None
+}
+
+/// A file or folder, by absolute path or below the folder of test dependencies.
+pub fn file(path: &str) -> Option<PathBuf> {
+    let cache = var_os("XDG_CACHE_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(std::env::home_dir()?.join(".cache")));
+    let folder =
+        var_os("CAPGEN_TEST_DEPS").map(PathBuf::from).or_else(|| Some(cache?.join("capgen-tests")));
+    folder.map(|it| it.join(path)).filter(|it| it.exists()).or_else(|| missing(&path))
+}
+
+/// A program on the search path.
+pub fn tool(name: &str) -> Option<Command> {
+    let found = std::env::split_paths(&var_os("PATH").unwrap_or_default())
+        .any(|it| it.join(name).is_file());
+    found.then(|| crate::process::command(name)).or_else(|| missing(&name))
+}
+
+/// The root that holds libdevice and libNVVM of toolkit 11, 12 or 13.
+pub fn toolkit(major: u32) -> Option<PathBuf> {
+    file(&format!("cuda{major}/nvidia/{}", if major < 13 { "cuda_nvcc" } else { "cu13" }))
+}
+
+/// The libdevice of toolkit 11, 12 or 13.
+pub fn libdevice(major: u32) -> Option<PathBuf> {
+    Some(toolkit(major)?.join("nvvm/libdevice/libdevice.10.bc"))
+}
+
+/// NVIDIA's real driver 575 or 595.
+pub fn driver(release: u32) -> Option<PathBuf> {
+    file(&format!("driver{release}/cuda-compat/libcuda.so.1"))
+}
+
+/// A real OpenCL driver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Icd {
+    /// PoCL 3.1.
+    OldPocl,
+    /// PoCL 7.1.
+    Pocl,
+    /// Intel's CPU runtime.
+    Intel,
+    /// Oclgrind, which has OpenCL 1.2.
+    Oclgrind,
+    /// Mesa's two platforms, which have no device.
+    Mesa,
+}
+
+impl Icd {
+    /// Those that have a device.
+    pub const WORKING: [Self; 4] = [Self::OldPocl, Self::Pocl, Self::Intel, Self::Oclgrind];
+
+    /// What its `.icd` files name.
+    pub fn libraries(self) -> Option<Vec<String>> {
+        let named_in =
+            |icd: &str| Some(std::fs::read_to_string(file(icd)?).unwrap().trim().to_owned());
+        let at = |path: &str| Some(file(path)?.display().to_string());
+        Some(match self {
+            Self::OldPocl => vec![named_in("/etc/OpenCL/vendors/pocl.icd")?],
+            Self::Pocl => vec![named_in("pocl/etc/OpenCL/vendors/pocl.icd")?],
+            Self::Intel => vec![at("intel/lib/intel-ocl-cpu/libintelocl.so")?],
+            Self::Oclgrind => vec![at("/usr/lib/oclgrind/liboclgrind-rt-icd.so")?],
+            Self::Mesa => vec![
+                named_in("/etc/OpenCL/vendors/mesa.icd")?,
+                named_in("/etc/OpenCL/vendors/rusticl.icd")?,
+            ],
+        })
+    }
+}
+
+/// A choice of OpenCL drivers for the real loader.
+pub struct Vendors {
+    /// The folder of `.icd` files.
+    pub folder: Scratch,
+    preload: Option<PathBuf>,
+}
+
+impl Vendors {
+    /// These real drivers.
+    pub fn of(icds: &[Icd]) -> Option<Self> {
+        let mut vendors = Self { folder: Scratch::default(), preload: None };
+        for icd in icds {
+            for (index, library) in icd.libraries()?.iter().enumerate() {
+                vendors.add(&format!("{icd:?}{index}"), Path::new(library));
+            }
+        }
+        // Intel's runtime vanishes if an older C++ library is loaded first.
+        if icds.len() > 1 && icds.contains(&Icd::Intel) {
+            vendors.preload = Some(file("intel/lib/libstdc++.so.6")?);
+        }
+        Some(vendors)
+    }
+
+    /// Adds any library as a driver.
+    pub fn add(&self, name: &str, library: &Path) {
+        self.folder.write(&format!("{name}.icd"), format!("{}\n", library.display()));
+    }
+
+    /// Makes a command see these drivers and no other.
+    pub fn select<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        command
+            .env("OCL_ICD_VENDORS", &*self.folder)
+            .envs(self.preload.iter().map(|it| ("LD_PRELOAD", it)))
+    }
+}

@@ -1,0 +1,107 @@
+//! Running programs, and running a test in a process of its own.
+
+use std::ffi::OsStr;
+use std::process::Command;
+
+/// The settings of the machine that would change what a test sees.
+const SETTINGS: [&str; 9] = [
+    "CAPGEN_",
+    "CLICOLOR",
+    "CONDA_PREFIX",
+    "CUDA_",
+    "NO_COLOR",
+    "OCL_ICD_",
+    "OPENCL_VENDOR_PATH",
+    "PYTHONPATH",
+    "VIRTUAL_ENV",
+];
+
+/// A command without those settings.
+pub fn command(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    for (name, _) in std::env::vars_os() {
+        let text = name.to_string_lossy();
+        if SETTINGS.iter().any(|start| text.starts_with(start)) && text != "CAPGEN_TEST_DEPS" {
+            command.env_remove(name);
+        }
+    }
+    command
+}
+
+/// What a program did.
+#[derive(Debug)]
+pub struct Ran {
+    /// Its exit status, unless a signal ended it.
+    pub code: Option<i32>,
+    /// Its standard output.
+    pub out: String,
+    /// Its standard error.
+    pub err: String,
+}
+
+/// Ways to run a command to its end.
+pub trait Run {
+    /// Runs it, however it ends.
+    fn run(&mut self) -> Ran;
+
+    /// Runs it, and asserts its exit status.
+    #[track_caller]
+    fn exits(&mut self, code: i32) -> Ran {
+        let ran = self.run();
+        assert_eq!(ran.code, Some(code), "\n{}\n{}", ran.out, ran.err);
+        ran
+    }
+
+    /// The standard output of a run that succeeds.
+    #[track_caller]
+    fn out(&mut self) -> String {
+        self.exits(0).out
+    }
+}
+
+impl Run for Command {
+    fn run(&mut self) -> Ran {
+        let output = self.output().unwrap_or_else(|error| panic!("{self:?}: {error}"));
+        let [out, err] =
+            [output.stdout, output.stderr].map(|it| String::from_utf8_lossy(&it).into_owned());
+        Ran { code: output.status.code(), out, err }
+    }
+}
+
+impl Ran {
+    /// Its standard output, as JSON.
+    #[track_caller]
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.out).unwrap_or_else(|error| panic!("{error}:\n{}", self.out))
+    }
+}
+
+/// Runs `body` in a new process of this test, as drivers need that can't share one or that read the
+/// environment. A test may call it once for each `case`.
+pub fn isolated(case: &str, configure: impl FnOnce(&mut Command), body: impl FnOnce()) {
+    const MARK: &str = "ISOLATED_CASE";
+    const DONE: &str = "the isolated case has passed";
+    match std::env::var(MARK) {
+        Ok(running) if running == case => {
+            body();
+            println!("{DONE}");
+        }
+        Ok(_) => {}
+        Err(_) => {
+            let mut child = command(std::env::current_exe().unwrap());
+            let thread = std::thread::current();
+            child
+                .args([thread.name().unwrap(), "--exact", "--include-ignored", "--nocapture"])
+                .env(MARK, case);
+            configure(&mut child);
+            let ran = child.run();
+            assert!(
+                ran.code == Some(0) && ran.out.contains(DONE),
+                "{case}: {:?}\n{}\n{}",
+                ran.code,
+                ran.out,
+                ran.err
+            );
+        }
+    }
+}

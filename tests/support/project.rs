@@ -1,0 +1,60 @@
+//! Programs that use generated crates, built outside the checkout as a user's would be.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use crate::process::{Run, command};
+use crate::{Scratch, root};
+
+/// A program in a scratch folder's `app`, whose crates were generated in its `out`.
+pub struct Project<'a> {
+    folder: &'a Scratch,
+    name: &'a str,
+}
+
+/// All projects share it, so that what they have in common is compiled once.
+fn target() -> PathBuf {
+    root().join("target/generated")
+}
+
+impl<'a> Project<'a> {
+    /// `crates` are each crate's name and its folder in `out`. `name` must be unique among the tests.
+    pub fn new(folder: &'a Scratch, name: &'a str, crates: &[(&str, &str)], main: &str) -> Self {
+        let dependencies: String = crates
+            .iter()
+            .map(|(name, path)| format!("{name} = {{ path = \"../out/{path}\" }}\n"))
+            .collect();
+        let package = format!("[package]\nname = \"{name}\"\nedition = \"2024\"\n");
+        let profile = "[profile.dev]\ndebug = false\nincremental = false\npanic = \"abort\"\n";
+        folder.write("app/Cargo.toml", format!("{package}{profile}[dependencies]\n{dependencies}"));
+        folder.write("app/Cargo.lock", std::fs::read(root().join("Cargo.lock")).unwrap());
+        folder.write("app/src/main.rs", main);
+        Self { folder, name }
+    }
+
+    /// Cargo, with no libclang to be found.
+    pub fn cargo(&self, subcommand: &str) -> Command {
+        let mut cargo = command(env!("CARGO"));
+        cargo.args([subcommand, "--quiet", "--offline"]).current_dir(self.folder.join("app"));
+        cargo.env("CARGO_TARGET_DIR", target()).env("LIBCLANG_PATH", "/nonexistent");
+        cargo
+    }
+
+    /// Builds it without a warning, and returns a way to make commands that run it.
+    pub fn build(&self) -> impl Fn() -> Command + use<> {
+        assert_eq!(self.cargo("build").exits(0).err, "");
+        let program = target().join("debug").join(self.name);
+        move || command(&program)
+    }
+
+    /// Asserts that rustfmt and clippy have nothing to say about a generated crate.
+    pub fn assert_tidy(&self, path: &str) {
+        let manifest = self.folder.join("out").join(path).join("Cargo.toml");
+        command(env!("CARGO")).args(["fmt", "--check", "--manifest-path"]).arg(&manifest).out();
+        self.cargo("clippy")
+            .arg("--manifest-path")
+            .arg(&manifest)
+            .args(["--", "-D", "warnings"])
+            .out();
+    }
+}
