@@ -101,14 +101,14 @@ impl Builder<'_> {
         let functions = &self.model.functions;
         let declared = &functions[&member.function];
         let aliases = leak(declared.aliases.iter().map(|alias| rt::Alias {
-            function: self.function(&functions[&alias.function]),
+            function: self.function(&functions[&alias.function], &functions[&alias.function].conditions),
             extension: alias.extension.as_ref().map(|name| self.extension(name)),
         }));
-        let function = self.function(declared).aliases(aliases);
+        let function = self.function(declared, &member.conditions).aliases(aliases);
         if member.optional.is_some() { function.optional() } else { function }
     }
 
-    fn function(&mut self, function: &Function) -> rt::Function {
+    fn function(&mut self, function: &Function, when: &[Condition]) -> rt::Function {
         let lookup = match &function.lookup {
             Lookup::Export => rt::Lookup::Export,
             Lookup::Bitcode(signature) => rt::Lookup::Bitcode(text(signature)),
@@ -121,7 +121,7 @@ impl Builder<'_> {
             }
         };
         rt::Function::new(symbol(&function.symbol), lookup)
-            .when(self.conditions(&function.conditions))
+            .when(self.conditions(when))
     }
 
     fn conditions(&mut self, conditions: &[Condition]) -> &'static [rt::Condition] {

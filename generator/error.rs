@@ -114,14 +114,19 @@ pub(crate) fn closest<S: AsRef<str>>(
     known: impl IntoIterator<Item = S>,
 ) -> Option<String> {
     let name = name.to_lowercase();
-    let likeness = |it: &S| match it.as_ref().len().abs_diff(name.len()) > name.len() {
-        true => 0.0,
-        false => strsim::normalized_damerau_levenshtein(&name, &it.as_ref().to_lowercase()),
+    let likeness = |known: S| {
+        let lower = Some(known.as_ref())
+            .filter(|it| it.len() <= 2 * name.len() && name.len() <= 2 * it.len())?
+            .to_lowercase();
+        let edits = strsim::normalized_damerau_levenshtein(&name, &lower);
+        // Of two that are as near, the one that starts alike is the likelier.
+        (edits >= 0.6).then(|| (edits + strsim::jaro_winkler(&name, &lower), known))
     };
-    (known.into_iter().map(|candidate| (likeness(&candidate), candidate)))
-        .filter(|(likeness, _)| *likeness >= 0.6)
-        .reduce(|best, next| if next.0 > best.0 { next } else { best })
-        .map(|(_, candidate)| candidate.as_ref().to_owned())
+    let best = known
+        .into_iter()
+        .filter_map(likeness)
+        .reduce(|best, next| if next.0 > best.0 { next } else { best });
+    best.map(|(_, known)| known.as_ref().to_owned())
 }
 
 impl fmt::Display for Error {

@@ -10,8 +10,14 @@
 //! }
 //! ```
 //!
-//! The crate then depends on `capgen-capabilities`, with the feature of the API's back end, and has
-//! `mod zlib { include!(concat!(env!("OUT_DIR"), "/zlib/mod.rs")); }`.
+//! The crate then depends on `capgen-capabilities`, with the feature of the API's back end, and has:
+//!
+//! ```text
+//! #[allow(dead_code, unused_imports)]
+//! mod zlib {
+//!     include!(concat!(env!("OUT_DIR"), "/zlib/mod.rs"));
+//! }
+//! ```
 
 mod catalog;
 #[cfg(feature = "cli")]

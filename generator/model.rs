@@ -77,6 +77,8 @@ pub struct Member {
     pub function: String,
     /// Why it may be absent.
     pub optional: Option<String>,
+    /// The function's conditions, less those that its extension implies.
+    pub conditions: Vec<Condition>,
 }
 
 #[derive(Clone, Debug)]

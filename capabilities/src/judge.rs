@@ -23,16 +23,20 @@ impl Target {
             Some(Err(cause)) => return Err(refuse(Reason::Dependency(cause.clone()))),
             None => &[],
         };
-        let mut slots = Vec::with_capacity(base.len() + extension.functions.len());
-        slots.extend_from_slice(base);
-        for function in extension.functions {
-            slots.push(match self.bind(function) {
-                Ok(bound) => Some(bound.address),
-                Err(_) if function.optional => None,
-                Err(reason) => return Err(refuse(reason)),
-            });
+        let mut slots = vec![None; base.len() + extension.functions.len()].into_boxed_slice();
+        let (inherited, own) = slots.split_at_mut(base.len());
+        inherited.copy_from_slice(base);
+        if self.shared.instance.mask.is_empty() {
+            self.witness().resolve_plain(extension.functions, own);
         }
-        Ok(slots.into_boxed_slice())
+        for (function, slot) in extension.functions.iter().zip(own).filter(|(_, slot)| slot.is_none()) {
+            match self.bind(function) {
+                Ok(bound) => *slot = Some(bound.address),
+                Err(_) if function.optional => {}
+                Err(reason) => return Err(refuse(reason)),
+            }
+        }
+        Ok(slots)
     }
 
     /// A platform's table may be used with any of its devices, so all of them must agree.

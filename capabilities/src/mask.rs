@@ -53,6 +53,10 @@ impl Mask {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.disabled.is_empty() && self.max_version.is_none()
+    }
+
     pub fn allows(&self, name: &str) -> Result<(), Reason> {
         match self.disabled.iter().find(|disabled| *disabled == name) {
             Some(name) => Err(Reason::Disabled { name: name.clone() }),

@@ -102,19 +102,14 @@ impl Function {
 
 impl Target {
     /// Fills a slot of an extension whose own conditions hold.
-    #[inline]
     pub(crate) fn bind(&self, function: &Function) -> Result<Bound, Reason> {
         self.bind_own_symbol(function).or_else(|reason| self.bind_alias(function).ok_or(reason))
     }
 
     fn bind_own_symbol(&self, function: &Function) -> Result<Bound, Reason> {
         let mask = &self.shared.instance.mask;
-        if !mask.disabled.is_empty() {
-            mask.allows(function.name())?;
-        }
-        if !function.conditions.is_empty() {
-            self.all_hold(function.conditions)?;
-        }
+        mask.allows(function.name())?;
+        self.all_hold(function.conditions)?;
         let (symbol, address) = self.witness().resolve(function, mask.max_version)?;
         Ok(Bound { route: Route::Native, symbol, address })
     }

@@ -101,7 +101,12 @@ impl Target {
 
     #[inline]
     pub(crate) fn verdict(&self, extension: &'static Extension) -> &Verdict {
-        match self.verdicts.get(extension.index).and_then(OnceLock::get) {
+        self.verdict_at(extension.index, extension)
+    }
+
+    #[inline]
+    fn verdict_at(&self, index: usize, extension: &'static Extension) -> &Verdict {
+        match self.verdicts.get(index).and_then(OnceLock::get) {
             Some(verdict) => verdict,
             None => self.first_verdict(extension),
         }
@@ -129,6 +134,8 @@ impl fmt::Debug for Target {
 #[doc(hidden)]
 pub unsafe trait Table {
     const EXTENSION: &'static Extension;
+    /// The extension's index, as a constant that a check is compiled with.
+    const INDEX: usize;
 }
 
 /// The methods of [`Target`] that are for generated code, not for its users.
@@ -140,12 +147,12 @@ pub struct Internals<'a>(pub &'a Target);
 impl<'a> Internals<'a> {
     #[inline]
     pub fn supports<T: Table>(self) -> bool {
-        self.0.verdict(T::EXTENSION).is_ok()
+        self.0.verdict_at(T::INDEX, T::EXTENSION).is_ok()
     }
 
     #[inline]
     pub fn table<T: Table>(self) -> Result<&'a T, Unsupported> {
-        let slots = self.0.verdict(T::EXTENSION).as_ref().map_err(Unsupported::clone)?;
+        let slots = self.0.verdict_at(T::INDEX, T::EXTENSION).as_ref().map_err(Unsupported::clone)?;
         // SAFETY: `Table` promises this layout, and the judge has filled every required slot.
         Ok(unsafe { &*slots.as_ptr().cast() })
     }

@@ -36,6 +36,7 @@ pub struct Api {
     #[serde(default)]
     pub defines: Defines,
     #[serde(default)]
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command imports CUDA"))]
     pub import_internal: List,
     pub imported: Option<Text>,
 

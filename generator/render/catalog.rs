@@ -92,24 +92,22 @@ pub fn extensions(model: &Model) -> Vec<Json> {
 
 fn member(member: &Member, model: &Model) -> String {
     let declared = &model.functions[&member.function];
-    let mut source = function(declared);
+    let mut source = function(declared, &member.conditions);
     if member.optional.is_some() {
         source += ".optional()";
     }
     if !declared.aliases.is_empty() {
         let aliases = declared.aliases.iter().map(|alias| {
             let extension = option(alias.extension.as_deref().map(extension_ref));
-            format!(
-                "Alias {{ function: {}, extension: {extension} }}",
-                function(&model.functions[&alias.function])
-            )
+            let other = &model.functions[&alias.function];
+            format!("Alias {{ function: {}, extension: {extension} }}", function(other, &other.conditions))
         });
         source += &format!("\n            .aliases({})", slice(aliases));
     }
     source
 }
 
-fn function(function: &Function) -> String {
+fn function(function: &Function, when: &[Condition]) -> String {
     let lookup = match &function.lookup {
         Lookup::Export => "Export".to_owned(),
         Lookup::Bitcode(signature) => format!("Bitcode({})", string(signature)),
@@ -122,7 +120,7 @@ fn function(function: &Function) -> String {
         }
     };
     let source = format!("Function::new(c{}, Lookup::{lookup})", string(&function.symbol));
-    match &function.conditions[..] {
+    match when {
         [] => source,
         when => format!("{source}.when({})", conditions(when)),
     }

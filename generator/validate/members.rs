@@ -7,6 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::Context;
 use super::extensions::Draft;
 use super::patterns::{Names, is_pattern};
+use crate::describe::schema::Text;
 use crate::error::{Error, Result};
 use crate::model::{Condition, Function, Member};
 
@@ -51,13 +52,11 @@ impl<'a> Members<'a> {
                         members.insert(function);
                         continue;
                     };
-                    let error =
-                        Error::at(pattern.span(), format!("`{function}` can't be bound: {why}"));
+                    let error = unbindable(pattern, function, why);
                     if !is_pattern(pattern.get_ref()) {
                         return Err(error);
                     }
-                    warnings
-                        .push(error.help("it is left out; `exclude` it to say so").into_warning());
+                    warnings.push(left_out(error));
                 }
             }
             members.retain(|function| !excluded.contains(function));
@@ -67,6 +66,11 @@ impl<'a> Members<'a> {
         let taken: HashSet<&str> = by_extension.values().flatten().copied().collect();
         for Draft { name, written, .. } in drafts.filter(|draft| draft.written.rest) {
             let excluded = names.matching_any(&written.exclude)?;
+            for (function, why) in
+                facts.unbindable.iter().filter(|(it, _)| !excluded.contains(&it.as_str()))
+            {
+                warnings.push(left_out(unbindable(name, function, why)));
+            }
             let rest = facts.functions.keys().map(String::as_str);
             let rest =
                 rest.filter(|function| !taken.contains(function) && !excluded.contains(function));
@@ -99,7 +103,8 @@ impl<'a> Members<'a> {
         let member = |name: &&str| {
             let written = reasons.get(name).map(|reason| (*reason).to_owned());
             let optional = written.or_else(|| implied_reason(&functions[*name], conditions));
-            Member { function: (*name).to_owned(), optional }
+            let own = functions[*name].conditions.iter().filter(|it| !is_implied(it, conditions));
+            Member { function: (*name).to_owned(), optional, conditions: own.cloned().collect() }
         };
         let mut members: Vec<_> = names.iter().map(member).collect();
         members.sort_by_cached_key(|it| {
@@ -110,20 +115,30 @@ impl<'a> Members<'a> {
     }
 }
 
+fn unbindable(cause: &Text, function: &str, why: &str) -> Error {
+    Error::at(cause.span(), format!("`{function}` can't be bound: {why}"))
+}
+
+fn left_out(error: Error) -> Error {
+    error.help("it is left out; `exclude` it to say so").into_warning()
+}
+
+fn is_implied(condition: &Condition, extension: &[Condition]) -> bool {
+    extension.iter().any(|own| match (own, condition) {
+        (Condition::Since(own), Condition::Since(version)) => own >= version,
+        _ => own == condition,
+    })
+}
+
 /// A function that asks for more than its extension does can be absent from it.
 fn implied_reason(function: &Function, extension: &[Condition]) -> Option<String> {
-    let is_covered =
-        |version| extension.iter().any(|it| matches!(it, Condition::Since(own) if *own >= version));
     let mut reasons = Vec::new();
     // An alias stands in on the versions before it.
-    if let Some(since) = function.since.filter(|&it| !is_covered(it) && function.aliases.is_empty())
-    {
-        reasons.push(format!("added in version {since}"));
-    }
-    for condition in function.conditions.iter().filter(|it| !extension.contains(it)) {
+    let since = function.since.filter(|&it| !is_implied(&Condition::Since(it), extension));
+    reasons.extend(since.filter(|_| function.aliases.is_empty()).map(|it| format!("added in version {it}")));
+    for condition in function.conditions.iter().filter(|it| !is_implied(it, extension)) {
         match condition {
-            Condition::Since(version)
-                if Some(*version) == function.since || is_covered(*version) => {}
+            Condition::Since(version) if Some(*version) == function.since => {}
             Condition::Before(version) => reasons.push(format!("removed in version {version}")),
             other => reasons.push(format!("needs {}", crate::render::describe(other))),
         }

@@ -58,15 +58,18 @@ static int devices(struct section *platform, uint64_t type, unsigned room, void 
     return list(platform, room, out, count);
 }
 
-/* The rest is null, as it is in a driver that predates those functions. */
-static void *dispatch[256] = {platforms, info, devices, info};
+void *clGetExtensionFunctionAddressForPlatform(struct section *, const char *);
+
+/* The other slots are null. So is the resolver's, in a platform from before 1.2. */
+static void *old_dispatch[256] = {platforms, info, devices, info};
+static void *dispatch[256] = {platforms, info, devices, info, [107] = clGetExtensionFunctionAddressForPlatform};
 
 static int list(struct section *parent, unsigned room, void **out, unsigned *count_out) {
     if (value(parent, "error")) return number(value(parent, "error"), 0);
     unsigned count = 0;
     for (int i = 1; i < section_count; i++) {
         if (sections[i].parent != parent) continue;
-        sections[i].dispatch = dispatch;
+        sections[i].dispatch = value(&sections[i], "version OpenCL 1.1") ? old_dispatch : dispatch;
         if (out && count < room) out[count] = &sections[i];
         count++;
     }

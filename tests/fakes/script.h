@@ -33,6 +33,7 @@ static FILE *open_beside(const char *suffix, const char *mode) {
 
 __attribute__((visibility("hidden"))) void note(const char *format, ...) {
     FILE *log = open_beside("log", "a");
+    if (!log) return; /* The test has no more use for its folder. */
     va_list arguments;
     va_start(arguments, format);
     vfprintf(log, format, arguments);

@@ -1,1 +1,51 @@
-fn main() {}
+//! The end-to-end tests.
+#![allow(clippy::undocumented_unsafe_blocks, reason = "the tests make driver calls by the hundred")]
+
+mod command;
+mod cuda;
+mod generator;
+mod libdevice;
+mod opencl;
+mod repository;
+mod runtime;
+
+use std::path::Path;
+use std::process::Command;
+
+use capgen_tests::Scratch;
+use capgen_tests::process::Run;
+use serde_json::Value;
+
+/// The command, with these arguments, which are split at spaces.
+fn capgen(arguments: &str) -> Command {
+    let mut command = capgen_tests::process::command(env!("CARGO_BIN_EXE_capgen-under-test"));
+    command.args(arguments.split_whitespace());
+    command
+}
+
+/// The command, run in a scratch folder.
+fn capgen_in(folder: &Scratch, arguments: &str) -> Command {
+    let mut command = capgen(arguments);
+    command.current_dir(&**folder);
+    command
+}
+
+/// One API's part of `probe --json`, with the library at `path`.
+fn probe(api: &str, path: &Path) -> Value {
+    let mut command = capgen(&format!("probe {api} --json"));
+    command.env(format!("CAPGEN_{}_PATH", api.to_uppercase()), path).exits(0).json()["apis"][api]
+        .take()
+}
+
+/// `yes`, or the report's word for why not.
+fn key<T>(outcome: Result<T, capgen_capabilities::Unsupported>) -> &'static str {
+    outcome.map_or_else(|why| why.reason().key(), |_| "yes")
+}
+
+fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    object.as_object().unwrap_or_else(|| panic!("{object} is not an object")).iter()
+}
+
+fn items(array: &Value) -> &[Value] {
+    array.as_array().unwrap_or_else(|| panic!("{array} is not an array"))
+}

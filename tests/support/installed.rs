@@ -21,10 +21,10 @@ macro_rules! need {
 /// Reports the running test as skipped. In CI, that is a failure.
 fn missing<T>(what: &dyn std::fmt::Display) -> Option<T> {
     let thread = std::thread::current();
-    let line = format!("SKIPPED {}: {what} is not installed", thread.name().unwrap_or("a test"));
+    let line = format!("SKIPPED {}: {what} is missing", thread.name().unwrap_or("a test"));
     assert!(var_os("CI").is_none_or(|it| it != "true"), "{line}, which CI=true does not allow");
     // The test harness would swallow `eprintln!`.
-    writeln!(std::io::stderr(), "{line}").unwrap();
+    std::io::stderr().write_all(format!("{line}\n").as_bytes()).unwrap();
     None
 }
 
@@ -43,6 +43,12 @@ pub fn tool(name: &str) -> Option<Command> {
     let found = std::env::split_paths(&var_os("PATH").unwrap_or_default())
         .any(|it| it.join(name).is_file());
     found.then(|| crate::process::command(name)).or_else(|| missing(&name))
+}
+
+/// The rights of root, which making a setuid program for another user takes.
+pub fn root_rights() -> Option<()> {
+    let user = std::os::unix::fs::MetadataExt::uid(&Scratch::default().metadata().unwrap());
+    (user == 0).then_some(()).or_else(|| missing(&"the root user"))
 }
 
 /// The root that holds libdevice and libNVVM of toolkit 11, 12 or 13.

@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char, c_int, c_uint};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use super::{Attach, Attached, Backend, VersionReading, Witness};
+use super::{Attach, Attached, Backend, VersionReading, Witness, found};
 use crate::catalog::{Api, Attribute, Function, Lookup, text};
 use crate::load::Symbols;
 use crate::target::Address;
@@ -45,9 +45,9 @@ unsafe fn attach(symbols: Symbols, _: &'static Api, options: &Options) -> Attach
         let status = symbols.function::<GetNumber>(c"cuDriverGetVersion")?(&mut packed);
         (status, symbols.function(c"cuGetProcAddress_v2").ok())
     };
-    let number = match (status, u32::try_from(packed)) {
+    let packed_version = match (status, u32::try_from(packed)) {
         (CUDA_ERROR_STUB_LIBRARY, _) => return Err(Problem::Stub),
-        (0, Ok(packed @ 1..)) => Some(unpack(packed)),
+        (0, Ok(packed @ 1..)) => packed,
         _ => {
             let why = format!("cuDriverGetVersion returned {status} and the version {packed}");
             return Err(Problem::Unusable(why));
@@ -56,7 +56,8 @@ unsafe fn attach(symbols: Symbols, _: &'static Api, options: &Options) -> Attach
     let driver = Driver {
         symbols,
         get_proc_address,
-        version: VersionReading { number, text: String::new() },
+        packed_version,
+        version: VersionReading { number: Some(unpack(packed_version)), text: String::new() },
         per_thread: options.per_thread_default_stream,
         initialised_by: OnceLock::new(),
     };
@@ -68,9 +69,19 @@ fn unpack(version: u32) -> Version {
     Version::new(version / 1000, version % 1000 / 10)
 }
 
+/// One signature of a function, in one stream mode.
+#[derive(Clone, Copy)]
+struct Request {
+    export: &'static CStr,
+    base: Option<&'static CStr>,
+    version: u32,
+    flags: u64,
+}
+
 struct Driver {
     symbols: Symbols,
     get_proc_address: Option<GetProcAddress>,
+    packed_version: u32,
     version: VersionReading,
     per_thread: bool,
     /// The process in which `cuInit` succeeded.
@@ -78,10 +89,27 @@ struct Driver {
 }
 
 impl Driver {
-    /// `version` must not be above the driver's: some drivers then return an older signature.
     #[inline]
-    fn address(&self, export: &CStr, base: &CStr, version: u32, flags: u64) -> Option<Address> {
-        let Some(get) = self.get_proc_address else { return self.symbols.address(export) };
+    fn request(&self, function: &Function) -> Request {
+        let (export, base, version, flags) = match function.lookup {
+            Lookup::Streamed(base, _, export, version) if self.per_thread => {
+                (export, Some(base), version, CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM)
+            }
+            Lookup::Streamed(base, version, ..) | Lookup::Versioned(base, version) => {
+                (function.symbol, Some(base), version, CU_GET_PROC_ADDRESS_LEGACY_STREAM)
+            }
+            _ => (function.symbol, None, 0, 0),
+        };
+        Request { export, base, version, flags }
+    }
+
+    #[inline]
+    fn address(&self, Request { export, base, version, flags }: Request) -> Option<Address> {
+        // Asked for a version above their own, some drivers return an older signature.
+        if version > self.packed_version {
+            return None;
+        }
+        let Some((get, base)) = self.get_proc_address.zip(base) else { return self.symbols.address(export) };
         let (mut address, mut detail) = (None, 0);
         // SAFETY: the name is a C string, and the call writes a pointer and an integer.
         match unsafe { get(base.as_ptr(), &mut address, version as c_int, flags, &mut detail) } {
@@ -190,30 +218,17 @@ impl Witness for Cuda {
         &self.driver.version
     }
 
-    fn resolve(
-        &self,
-        function: &Function,
-        limit: Option<Version>,
-    ) -> Result<(&'static CStr, Address), Reason> {
-        let (export, base, version, flags) = match function.lookup {
-            Lookup::Streamed(base, _, export, version) if self.driver.per_thread => {
-                (export, base, version, CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM)
-            }
-            Lookup::Streamed(base, version, ..) | Lookup::Versioned(base, version) => {
-                (function.symbol, base, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM)
-            }
-            _ => return function.found(self.driver.symbols.address(function.symbol)),
-        };
-        match (unpack(version), self.driver.version.number, limit) {
-            (needs, Some(has), _) if has < needs => return Err(Reason::Version { needs, has }),
-            (needs, _, Some(limit)) if limit < needs => {
-                return Err(Reason::VersionMasked { needs, limit });
-            }
-            _ => {}
-        }
-        match self.driver.address(export, base, version, flags) {
-            Some(address) => Ok((export, address)),
-            None => Err(Reason::MissingSymbol { symbol: text(export) }),
+    #[inline]
+    fn address(&self, function: &Function) -> Option<Address> {
+        self.driver.address(self.driver.request(function))
+    }
+
+    fn resolve(&self, function: &Function, limit: Option<Version>) -> Result<(&'static CStr, Address), Reason> {
+        let request = self.driver.request(function);
+        match (unpack(request.version), unpack(self.driver.packed_version), limit) {
+            (needs, has, _) if has < needs => Err(Reason::Version { needs, has }),
+            (needs, _, Some(limit)) if limit < needs => Err(Reason::VersionMasked { needs, limit }),
+            _ => found(request.export, self.driver.address(request)),
         }
     }
 

@@ -12,7 +12,7 @@ pub mod plain;
 use std::ffi::CStr;
 use std::path::Path;
 
-use crate::catalog::{Api, Attribute, Function};
+use crate::catalog::{Api, Attribute, Function, text};
 use crate::load::Symbols;
 use crate::target::Address;
 use crate::{Fault, Options, Problem, Reason, Scope, Version};
@@ -45,13 +45,24 @@ pub(crate) trait Witness: Send + Sync {
 
     fn version(&self) -> &VersionReading;
 
-    /// The symbol behind a function, and its address. `limit` is the mask's highest version, for
-    /// back ends that know when each function came.
-    fn resolve(
-        &self,
-        function: &Function,
-        limit: Option<Version>,
-    ) -> Result<(&'static CStr, Address), Reason>;
+    /// A function's address, if the target has it.
+    fn address(&self, function: &Function) -> Option<Address>;
+
+    /// The symbol behind a function and its address, or why there is none. `limit` is the mask's
+    /// highest version, for back ends that know when each function came.
+    fn resolve(&self, function: &Function, _limit: Option<Version>) -> Result<(&'static CStr, Address), Reason> {
+        found(function.symbol, self.address(function))
+    }
+
+    /// Resolves the functions that have no conditions, in one loop that knows the back end. The
+    /// judge looks into each slot that stays empty.
+    fn resolve_plain(&self, functions: &[Function], slots: &mut [Option<Address>]) {
+        for (function, slot) in functions.iter().zip(slots) {
+            if function.conditions.is_empty() {
+                *slot = self.address(function);
+            }
+        }
+    }
 
     /// Whether it only lists platforms, and so is no target of a report.
     #[cfg(feature = "serde")]
@@ -126,16 +137,6 @@ pub(crate) trait Witness: Send + Sync {
     }
 }
 
-impl Function {
-    /// What [`Witness::resolve`] answers for a look-up of the function's own name.
-    #[inline]
-    pub(crate) fn found(
-        &self,
-        address: Option<Address>,
-    ) -> Result<(&'static CStr, Address), Reason> {
-        match address {
-            Some(address) => Ok((self.symbol, address)),
-            None => Err(Reason::MissingSymbol { symbol: self.name() }),
-        }
-    }
+fn found(symbol: &'static CStr, address: Option<Address>) -> Result<(&'static CStr, Address), Reason> {
+    address.map(|address| (symbol, address)).ok_or_else(|| Reason::MissingSymbol { symbol: text(symbol) })
 }

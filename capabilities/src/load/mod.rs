@@ -7,6 +7,10 @@ mod search;
 mod symbols;
 #[cfg(feature = "toolkits")]
 mod toolkit;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
 
 use std::ffi::{CStr, c_void};
 use std::fmt;
@@ -23,6 +27,10 @@ pub use self::search::{ListRoots, places};
 pub(crate) use self::symbols::Symbols;
 #[cfg(feature = "toolkits")]
 pub use self::toolkit::cuda_toolkits;
+#[cfg(unix)]
+use self::unix as system;
+#[cfg(windows)]
+use self::windows as system;
 use crate::Options;
 use crate::backend::{Attach, Witness};
 use crate::catalog::Api;

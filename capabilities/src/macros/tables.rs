@@ -32,6 +32,7 @@ macro_rules! __table {
         // SAFETY: the generator writes the fields and the extension's functions from one list.
         unsafe impl $crate::__private::Table for $table {
             const EXTENSION: &'static $crate::__private::Extension = &$extension;
+            const INDEX: usize = $extension.index;
         }
 
         impl $table {

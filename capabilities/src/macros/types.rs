@@ -189,7 +189,7 @@ macro_rules! __record {
     ) => {
         /// Reads the bit-field. In a union, its bytes must have been written.
         #[inline]
-        #[allow(unused_unsafe, unnecessary_transmutes)]
+        #[allow(unused_unsafe, unnecessary_transmutes, clippy::useless_transmute, clippy::transmute_int_to_bool)]
         pub $($unsafe)? fn $get(&self) -> $type {
             // SAFETY: the type is that integer, a newtype of it, or a `bool` of one bit.
             unsafe {
@@ -201,7 +201,7 @@ macro_rules! __record {
         /// Writes the bit-field, dropping the bits that don't fit. In a union, its bytes must have
         /// been written before.
         #[inline]
-        #[allow(unused_unsafe, unnecessary_transmutes)]
+        #[allow(unused_unsafe, unnecessary_transmutes, clippy::useless_transmute, clippy::transmute_int_to_bool)]
         pub $($unsafe)? fn $set(&mut self, value: $type) {
             // SAFETY: as for reading.
             unsafe {

@@ -97,7 +97,7 @@ fn converse(
     std::thread::spawn(move || {
         let mut lines =
             BufReader::new(output.take(MAX_REPLY_BYTES)).split(b'\n').map_while(Result::ok);
-        sender.send(lines.find_map(|line| serde_json::from_slice(&line).ok()))
+        let _ = sender.send(lines.find_map(|line| serde_json::from_slice(&line).ok()));
     });
     loop {
         match replies.recv_timeout(POLL) {

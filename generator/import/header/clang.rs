@@ -69,7 +69,7 @@ pub fn parse(headers: &Headers) -> Result<Parsed> {
     arguments.extend(headers.defines.iter().map(|define| format!("-D{define}")));
 
     let notes = Rc::new(RefCell::new(Notes::default()));
-    let bindings = bindgen::builder()
+    let builder = bindgen::builder()
         .header(main.to_string_lossy())
         .clang_args(arguments)
         .parse_callbacks(Box::new(NoteTaker(Rc::clone(&notes))))
@@ -80,8 +80,11 @@ pub fn parse(headers: &Headers) -> Result<Parsed> {
         .clang_macro_fallback_build_dir(scratch.path())
         .generate_comments(false)
         .layout_tests(false)
-        .formatter(Formatter::None)
-        .generate()
+        .formatter(Formatter::None);
+    // bindgen takes the compiler's own headers from the `clang` command, which may be of another
+    // version than libclang. Some libclangs can find theirs without it.
+    let bindings = (builder.clone().generate())
+        .or_else(|error| builder.detect_include_paths(false).generate().map_err(|_| error))
         .map_err(|error| explain(&error, headers))?;
     let rust = syn::parse_file(&bindings.to_string())
         .map_err(|error| Error::new(format!("can't read bindgen's output: {error}")))?;

@@ -51,12 +51,15 @@ impl Headers {
         let mut facts = items::read(&parsed.rust);
         portable::tidy(&mut facts, &parsed.origins, self);
         names::settle(&mut facts);
-        let annotated = annotated(&facts, &parsed.origins)?;
+        let annotated = annotated(&facts, &parsed)?;
         Ok(Imported { facts, inputs: parsed.files, annotated })
     }
 }
 
-fn annotated(facts: &Facts, origins: &clang::Origins) -> Result<Vec<AnnotatedHeader>> {
+fn annotated(
+    facts: &Facts,
+    clang::Parsed { origins, files, .. }: &clang::Parsed,
+) -> Result<Vec<AnnotatedHeader>> {
     let mut by_file = BTreeMap::<_, Vec<_>>::new();
     for name in facts.functions.keys() {
         if let Some((file, offset)) = origins.get(name).or_else(|| origins.get(&format!("{name}_")))
@@ -65,7 +68,7 @@ fn annotated(facts: &Facts, origins: &clang::Origins) -> Result<Vec<AnnotatedHea
         }
     }
     let mut headers = Vec::new();
-    for (path, mut functions) in by_file {
+    for (path, mut functions) in by_file.into_iter().filter(|(path, _)| files.contains(path)) {
         // Offsets count bytes, so one that is not UTF-8 must stay one byte.
         let bytes = text::read_bytes(path)?;
         let text: String = bytes

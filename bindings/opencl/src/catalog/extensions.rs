@@ -1304,7 +1304,6 @@ pub static CL_KHR_SEMAPHORE: Extension = Extension {
     conditions: &[
         Condition::Advertised(&["cl_khr_semaphore"]),
         Condition::Extension(&CL_VERSION_1_2),
-        Condition::Revision { name: "cl_khr_semaphore", min: Some(Version::of([0, 9, 1])), known: None },
     ],
     base: None,
     functions: &[
@@ -1405,7 +1404,6 @@ pub static CL_KHR_EXTERNAL_MEMORY: Extension = Extension {
     conditions: &[
         Condition::Advertised(&["cl_khr_external_memory"]),
         Condition::Extension(&CL_VERSION_3_0),
-        Condition::Revision { name: "cl_khr_external_memory", min: Some(Version::of([0, 9, 2])), known: None },
     ],
     base: None,
     functions: &[

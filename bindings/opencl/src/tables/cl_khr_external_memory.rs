@@ -7,8 +7,7 @@ use super::super::types::*;
 super::table! {
     /// The functions of `cl_khr_external_memory`.
     ///
-    /// It needs `cl_khr_external_memory` to be advertised, `CL_VERSION_3_0`, revision 0.9.2 or
-    /// later.
+    /// It needs `cl_khr_external_memory` to be advertised, `CL_VERSION_3_0`.
     pub struct ClKhrExternalMemory = super::extensions::CL_KHR_EXTERNAL_MEMORY;
 
     calls "system" {

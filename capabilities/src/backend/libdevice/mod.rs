@@ -82,6 +82,10 @@ impl Witness for Bitcode {
         &self.no_version
     }
 
+    fn address(&self, function: &Function) -> Option<Address> {
+        self.resolve(function, None).ok().map(|(_, address)| address)
+    }
+
     fn resolve(
         &self,
         function: &Function,
@@ -95,7 +99,7 @@ impl Witness for Bitcode {
             {
                 Err(Reason::Signature { symbol, expected, found: found.signature.clone() })
             }
-            (found, _) => function.found(found.map(|_| Address::NOT_ON_HOST)),
+            (found, _) => super::found(function.symbol, found.map(|_| Address::NOT_ON_HOST)),
         }
     }
 

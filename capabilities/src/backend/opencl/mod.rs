@@ -3,7 +3,6 @@
 mod calls;
 mod strings;
 
-use std::ffi::CStr;
 use std::sync::{Arc, OnceLock};
 
 use self::calls::{Loader, Object};
@@ -11,7 +10,7 @@ use super::{Attach, Attached, Backend, VersionReading, Witness};
 use crate::catalog::{Api, Attribute, Function, Lookup};
 use crate::load::Symbols;
 use crate::target::Address;
-use crate::{Fault, Options, Reason, Scope, Version};
+use crate::{Fault, Options, Scope, Version};
 
 /// The back end, as a catalog names it.
 pub const BACKEND: Backend = Backend(Attach::Library(attach));
@@ -40,12 +39,8 @@ impl Witness for Root {
         &self.no_version
     }
 
-    fn resolve(
-        &self,
-        function: &Function,
-        _: Option<Version>,
-    ) -> Result<(&'static CStr, Address), Reason> {
-        function.found(None)
+    fn address(&self, _: &Function) -> Option<Address> {
+        None
     }
 
     #[cfg(feature = "serde")]
@@ -84,6 +79,17 @@ impl Facts {
     fn new(loader: &Arc<Loader>, object: Object, platform: Option<Arc<Self>>) -> Arc<Self> {
         let (version, names, revisions) = Default::default();
         Arc::new(Self { loader: Arc::clone(loader), object, platform, version, names, revisions })
+    }
+
+    fn own_revision(self: &Arc<Self>, extension: &str) -> Option<Version> {
+        let table = self.revisions.get_or_init(|| {
+            let names = self.advertised().unwrap_or_default();
+            let can_ask = self.version().number >= Some(Version::new(3, 0))
+                || names.iter().any(|name| name == "cl_khr_extended_versioning");
+            let answer = can_ask.then(|| self.loader.query(self.object, calls::REVISIONS));
+            answer.and_then(Result::ok).unwrap_or_default()
+        });
+        strings::revision(table, extension)
     }
 
     fn boxed(self: Arc<Self>) -> Box<dyn Witness> {
@@ -128,14 +134,16 @@ impl Witness for Arc<Facts> {
     }
 
     fn revision(&self, extension: &str) -> Option<Version> {
-        let table = self.revisions.get_or_init(|| {
-            let names = self.advertised().unwrap_or_default();
-            let can_ask = self.version().number >= Some(Version::new(3, 0))
-                || names.iter().any(|name| name == "cl_khr_extended_versioning");
-            let answer = can_ask.then(|| self.loader.query(self.object, calls::REVISIONS));
-            answer.and_then(Result::ok).unwrap_or_default()
-        });
-        strings::revision(table, extension).or_else(|| self.platform.as_ref()?.revision(extension))
+        if let Some(platform) = &self.platform {
+            return self.own_revision(extension).or_else(|| platform.own_revision(extension));
+        }
+        // A platform's functions act on its devices, and PoCL's own list lags behind theirs.
+        let devices = self.children().unwrap_or_default();
+        devices
+            .iter()
+            .map(|device| device.revision(extension))
+            .min()
+            .unwrap_or_else(|| self.own_revision(extension))
     }
 
     fn attribute(&self, attribute: &Attribute) -> Option<Result<u64, Fault>> {
@@ -146,20 +154,13 @@ impl Witness for Arc<Facts> {
         Some(self.loader.info(owner.object, attribute.id).map(|bytes| strings::number(&bytes)))
     }
 
-    fn resolve(
-        &self,
-        function: &Function,
-        _: Option<Version>,
-    ) -> Result<(&'static CStr, Address), Reason> {
+    #[inline]
+    fn address(&self, function: &Function) -> Option<Address> {
+        if !matches!(function.lookup, Lookup::Platform) {
+            return self.loader.export(function.symbol);
+        }
         let platform = self.platform.as_ref().unwrap_or(self);
-        function.found(match function.lookup {
-            Lookup::Platform => self.loader.extension_address(
-                platform.object,
-                platform.version().number,
-                function.symbol,
-            ),
-            _ => self.loader.export(function.symbol),
-        })
+        self.loader.extension_address(platform.object, platform.version().number, function.symbol)
     }
 
     fn children(&self) -> Result<Vec<Box<dyn Witness>>, Fault> {

@@ -3,7 +3,7 @@
 mod operations;
 mod version;
 
-use std::ffi::{CStr, c_void};
+use std::ffi::c_void;
 use std::sync::OnceLock;
 
 pub use self::operations::Described;
@@ -11,7 +11,7 @@ use super::{Attach, Attached, Backend, VersionReading, Witness};
 use crate::catalog::{Api, Function, text};
 use crate::load::Symbols;
 use crate::target::{Address, Internals};
-use crate::{Fault, OperationError, Options, Reason, Scope, Version};
+use crate::{Fault, OperationError, Options, Scope};
 
 /// The back end, as a catalog names it.
 pub const BACKEND: Backend = Backend(Attach::Library(attach));
@@ -47,12 +47,9 @@ impl Witness for Exports {
         })
     }
 
-    fn resolve(
-        &self,
-        function: &Function,
-        _: Option<Version>,
-    ) -> Result<(&'static CStr, Address), Reason> {
-        function.found(self.symbols.address(function.symbol))
+    #[inline]
+    fn address(&self, function: &Function) -> Option<Address> {
+        self.symbols.address(function.symbol)
     }
 
     fn advertised(&self) -> Result<&[String], Fault> {

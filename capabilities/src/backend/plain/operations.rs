@@ -136,7 +136,9 @@ unsafe fn array<'a, T>(start: *const T, count: c_uint) -> Result<&'a [T], String
 }
 
 unsafe fn text(pointer: Text) -> String {
+    if pointer.is_null() {
+        return String::new();
+    }
     // SAFETY: the caller passes a C string or null.
-    let text = if pointer.is_null() { c"" } else { unsafe { CStr::from_ptr(pointer) } };
-    text.to_string_lossy().into_owned()
+    unsafe { CStr::from_ptr(pointer) }.to_string_lossy().into_owned()
 }

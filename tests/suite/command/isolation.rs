@@ -1,0 +1,139 @@
+//! The command outlives its drivers.
+
+use std::process::Stdio;
+
+use capgen_tests::fake::Fake;
+use capgen_tests::installed::{Icd, Vendors};
+use capgen_tests::process::Run;
+use capgen_tests::{Scratch, assert_has, need};
+use serde_json::Value;
+
+use crate::{capgen, capgen_in, items};
+
+fn device_names(report: &Value) -> Vec<&str> {
+    let targets = items(&report["apis"]["opencl"]["targets"]);
+    targets
+        .iter()
+        .filter(|it| it["scope"] == "device")
+        .map(|it| it["name"].as_str().unwrap())
+        .collect()
+}
+
+fn has_ended(process: &str) -> bool {
+    // A signal takes a moment, and an orphan stays a zombie until someone collects it.
+    (0..500).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        std::fs::read_to_string(format!("/proc/{process}/stat"))
+            .map_or(true, |stat| stat.contains(") Z"))
+    })
+}
+
+#[test]
+fn a_driver_that_aborts_exits_or_hangs_is_named_and_the_rest_are_reported() {
+    for (fault, words) in
+        [("abort", "SIGABRT"), ("exit", "crashed"), ("hang", "timed out after 2 s")]
+    {
+        let (vendors, bad) = (
+            need!(Vendors::of(&[Icd::Oclgrind])),
+            Fake::opencl(&format!("platform; spawn; {fault}; device")),
+        );
+        let good = Fake::opencl("platform; print; device; name sound");
+        vendors.add("guilty", &bad.path);
+        vendors.add("innocent", &good.path);
+        let limit = if fault == "hang" { 2 } else { 60 };
+        let report = vendors
+            .select(&mut capgen(&format!("probe opencl --json --timeout {limit}")))
+            .exits(0)
+            .json();
+        assert_eq!(device_names(&report), ["Oclgrind Simulator", "sound"]);
+        assert_eq!(report["apis"]["opencl"]["targets"][3]["parent"], "1");
+        let error = report["apis"]["opencl"]["error"].as_str().unwrap();
+        assert_has!(error, "guilty.icd", words);
+        assert!(!error.contains("innocent"));
+        let spawned: Vec<_> = bad
+            .take_log()
+            .iter()
+            .filter_map(|it| it.strip_prefix("spawned ").map(str::to_owned))
+            .collect();
+        assert!(!spawned.is_empty() && spawned.iter().all(|process| has_ended(process)));
+    }
+}
+
+#[test]
+fn two_pocls_that_can_not_share_a_process_are_both_reported() {
+    let (old, new) = (need!(Icd::OldPocl.libraries()), need!(Icd::Pocl.libraries()));
+    // The loader takes the files in the folder's own order, so both orders are tried.
+    for libraries in [[&old, &new], [&new, &old]] {
+        let vendors = need!(Vendors::of(&[]));
+        let files = ["a.icd", "b.icd"].map(|name| vendors.folder.write(name, ""));
+        files
+            .iter()
+            .zip(libraries)
+            .for_each(|(file, library)| std::fs::write(file, &library[0]).unwrap());
+        let report =
+            vendors.select(&mut capgen("probe opencl --json --timeout 60")).exits(0).json();
+        // 7.1 first corrupts the heap. The other way round, 7.1 only lists no device.
+        match report["apis"]["opencl"]["error"].as_str() {
+            Some(error) => {
+                assert_has!(error, "a.icd", "b.icd", "together", "each works alone");
+                assert_eq!(device_names(&report).len(), 2);
+            }
+            None => assert!(items(&report["apis"]["opencl"]["targets"]).len() >= 3),
+        }
+    }
+}
+
+#[test]
+fn every_command_survives_a_crashing_cuda() {
+    let (fake, opencl, scratch) =
+        (Fake::cuda("print; abort; device"), Fake::opencl("platform; device"), Scratch::default());
+    let run = |arguments, code| {
+        capgen_in(&scratch, arguments)
+            .env("CAPGEN_CUDA_PATH", &fake.path)
+            .env("CAPGEN_OPENCL_PATH", &opencl.path)
+            .exits(code)
+    };
+    let report = run("probe cuda opencl --json", 0).json();
+    assert_eq!(
+        (&report["apis"]["cuda"]["error_kind"], device_names(&report).len()),
+        (&"crash".into(), 1)
+    );
+    assert_has!(run("why cuInit", 0).out, "crashed");
+    assert_has!(run("check cuda_core", 1).out, "crashed");
+    assert_has!(run("generate cuda opencl --from-driver --out out", 0).err, "crashed");
+}
+
+#[test]
+fn a_command_that_is_killed_leaves_no_process() {
+    let fake = Fake::cuda("spawn; hang");
+    let mut probe =
+        capgen("probe cuda --timeout 600").env("CAPGEN_CUDA_PATH", &fake.path).spawn().unwrap();
+    let spawned = std::iter::repeat_with(|| {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        std::fs::read_to_string(fake.beside("log")).unwrap_or_default()
+    });
+    let process =
+        spawned.take(3000).find_map(|log| Some(log.split_once("spawned ")?.1.trim().to_owned()));
+    probe.kill().unwrap();
+    probe.wait().unwrap();
+    assert!(has_ended(&process.unwrap()));
+}
+
+#[test]
+fn a_closed_pipe_ends_the_command_quietly() {
+    let fake = Fake::opencl("platform; device");
+    for arguments in
+        ["probe opencl --json", "probe opencl --html", "probe opencl --all", "why svm", "--help"]
+    {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        assert_eq!(
+            capgen(arguments)
+                .env("CAPGEN_OPENCL_PATH", &fake.path)
+                .stdout(Stdio::from(writer))
+                .exits(0)
+                .err,
+            ""
+        );
+    }
+}

@@ -1,0 +1,213 @@
+//! `probe`, `why`, `check` and `diff`.
+
+use std::process::Command;
+
+use capgen_tests::fake::Fake;
+use capgen_tests::process::Run;
+use capgen_tests::{Scratch, assert_has, root};
+
+use crate::{capgen, capgen_in};
+
+/// Two OpenCL devices that each have half of what is wanted, and a CUDA device.
+struct Machine(Fake, Fake);
+
+impl Machine {
+    fn new() -> Self {
+        let old = "device; name old; version OpenCL 1.2; extensions cl_khr_fp64";
+        let new = "device; name new; extensions cl_khr_fp16 cl_acme_magic cl_khr_command_buffer; revision cl_khr_command_buffer 36864";
+        Self(
+            Fake::opencl(&format!("platform; {old}; {new}")),
+            Fake::cuda("version 12020; device; name gpu; attribute 115 0"),
+        )
+    }
+
+    fn run(&self, arguments: &str) -> Command {
+        let mut command = capgen(arguments);
+        command.env("CAPGEN_OPENCL_PATH", &self.0.path).env("CAPGEN_CUDA_PATH", &self.1.path);
+        command
+    }
+}
+
+#[test]
+fn the_summary_is_readable_and_coloured_on_request() {
+    let machine = Machine::new();
+    let summary = machine.run("probe OpenCL cuda").out();
+    assert_has!(
+        summary,
+        "device 0.1: new, version 3.0",
+        "cl_khr_command_buffer needs 0.9.5; has 0.9.0",
+        "gpu, version 12.2, sm_80"
+    );
+    assert!(
+        !summary.contains('\x1b')
+            && machine.run("probe opencl --color always").out().contains("\x1b[32myes")
+    );
+    let report = machine.run("probe opencl --json").exits(0).json();
+    assert_eq!(
+        report["apis"]["opencl"]["targets"][2]["extensions"]["cl_acme_magic"],
+        serde_json::json!({"supported": true, "described": false})
+    );
+    assert_has!(
+        capgen("probe opencl").env("CAPGEN_OPENCL_PATH", "/nonexistent").out(),
+        "not available",
+        "CAPGEN_OPENCL_PATH"
+    );
+}
+
+#[test]
+fn why_gives_each_verdict_and_what_would_supply_it() {
+    let machine = Machine::new();
+    let said = machine.run("why clCreateCommandQueueWithProperties").out();
+    assert_has!(
+        said,
+        "It is in CL_VERSION_2_0",
+        "KHR of cl_khr_create_command_queue",
+        "fallback device 0.0: old",
+        "yes device 0.1: new"
+    );
+    assert_has!(
+        machine.run("why cuMemPoolCreate").out(),
+        "no  device 0: gpu",
+        "device-attribute",
+        "MEMORY_POOLS_SUPPORTED"
+    );
+    assert_has!(machine.run("why cl_khr_fp46").exits(2).err, "did you mean");
+    assert_has!(machine.run("why cl_acme_magic").out(), "yes device 0.1");
+}
+
+#[test]
+fn check_wants_one_target_for_each_api() {
+    let machine = Machine::new();
+    let check = |expression: &str, code| machine.run("check").arg(expression).exits(code);
+    assert_has!(check("cl_khr_fp64 and (cl_khr_fp16 or 1.2)", 0).out, "yes opencl device 0.0: old");
+    assert_has!(
+        check("cl_khr_fp64 and cl_khr_fp16", 1).out,
+        "old\n    cl_khr_fp16 (not-advertised)",
+        "new\n    cl_khr_fp64"
+    );
+    assert_has!(check("cl_acme_magic and cuda_graphs", 0).out, "device 0.1: new", "device 0: gpu");
+    check("cuda_checkpointing or cl_khr_fp64", 0);
+    check("cl_khr_fp64 and clCreateCommandQueueWithProperties", 1);
+    check("cuda_stream_ordered_allocation", 1);
+    check("cl_other_vendor_thing", 1);
+    assert_has!(check("cl_khr_fp64 and", 2).err, "found the end");
+    assert_has!(check("cuda_grahps", 2).err, "did you mean `cuda_graphs`?");
+    assert_has!(check("cuda_graphs and cl_khr_fp64 and 1.2", 2).err, "ambiguous");
+}
+
+#[test]
+fn masks_come_from_the_environment_and_misspellings_are_reported() {
+    let mut probe = Machine::new();
+    probe.1 = Fake::cuda("device");
+    let mut command = probe.run("probe opencl cuda --json");
+    command
+        .env("CAPGEN_DISABLE", "cl_khr_fp16, cuda_virtual_memory,cl_khr_fp46,__nv_sinf")
+        .env("CAPGEN_MAX_VERSION", "OpenCL=1.2,cuda=11.8,cude=1");
+    let ran = command.exits(0);
+    let report = ran.json();
+    for (api, target, name) in [
+        ("opencl", 2, "cl_khr_fp16"),
+        ("opencl", 2, "CL_VERSION_2_0"),
+        ("cuda", 1, "cuda_library_loading"),
+        ("cuda", 1, "cuda_virtual_memory"),
+    ] {
+        assert_eq!(
+            report["apis"][api]["targets"][target]["extensions"][name]["reason"], "disabled",
+            "{name}"
+        );
+    }
+    assert_has!(ran.err, "`cl_khr_fp46`", "did you mean `cuda`?");
+    assert_eq!(ran.err.matches("warning").count(), 2, "{}", ran.err);
+}
+
+#[test]
+fn saved_reports_are_read_as_powershell_saves_them_and_kept_whole() {
+    let (machine, scratch) = (Machine::new(), Scratch::default());
+    let saved = machine
+        .run("probe opencl --json")
+        .out()
+        .replace("\"not-advertised\"", "\"from-the-future\", \"more\": [1]");
+    scratch.write("a.json", &saved);
+    let utf16 = format!("\u{FEFF}{}", saved.replace('\n', "\r\n"));
+    scratch.write("wide.json", utf16.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    scratch.write(
+        "b.json",
+        machine.run("probe opencl --json").env("CAPGEN_DISABLE", "cl_khr_fp64").out(),
+    );
+
+    assert!(
+        capgen_in(&scratch, "probe --json --report wide.json").exits(0).json()
+            == saved.parse::<serde_json::Value>().unwrap()
+    );
+    assert_eq!(capgen_in(&scratch, "diff a.json wide.json").out(), "");
+    assert_has!(
+        capgen_in(&scratch, "diff a.json b.json").exits(1).out,
+        "device 0.0: old",
+        "- cl_khr_fp64 yes -> no (disabled)",
+        "from-the-future"
+    );
+    capgen_in(&scratch, "check cl_khr_fp64 --report wide.json").out();
+    assert_has!(
+        capgen_in(&scratch, "check cl_khr_fp64 --report a.json b.json").exits(1).out,
+        "b.json\nno "
+    );
+
+    scratch.write("new.json", "{\"format\": 2}");
+    assert_has!(capgen_in(&scratch, "diff a.json new.json").exits(2).err, "format 2");
+    scratch.write("cut.json", &saved[..500]);
+    assert_has!(
+        capgen_in(&scratch, "diff a.json cut.json").exits(2).err,
+        "cut.json is not a report"
+    );
+}
+
+#[test]
+fn a_report_of_format_1_opens_whole() {
+    let path = root().join("tests/inputs/report-1.json");
+    let saved: serde_json::Value = std::fs::read_to_string(&path).unwrap().parse().unwrap();
+    assert_eq!(capgen("probe --json --report").arg(&path).exits(0).json(), saved);
+    capgen("check").arg("cl_khr_fp64 and __nv_sinf").arg("--report").arg(path).out();
+}
+
+#[test]
+fn a_drivers_text_stays_text() {
+    let name = r"<script>alert(1)</script>\x1b[2J\xc2\x9b\xe2\x80\xae";
+    let (fake, scratch) = (
+        Fake::opencl(&format!(
+            "platform; name {name}; device; name {name}; version {name}; extensions <b>"
+        )),
+        Scratch::default(),
+    );
+    scratch
+        .write("a.json", capgen("probe opencl --json").env("CAPGEN_OPENCL_PATH", &fake.path).out());
+    scratch.write("b.json", Machine::new().run("probe opencl --json").out());
+    for arguments in [
+        "probe opencl --all",
+        "probe opencl --json",
+        "why svm",
+        "check svm",
+        "diff b.json a.json",
+        "probe --html --report a.json b.json",
+    ] {
+        let shown = capgen_in(&scratch, &format!("{arguments} --color always"))
+            .env("CAPGEN_OPENCL_PATH", &fake.path)
+            .run()
+            .out;
+        assert!(
+            shown.contains("alert(1)")
+                && !shown.contains("\x1b[2J")
+                && !shown.contains(['\u{9b}', '\u{202e}']),
+            "{arguments}"
+        );
+    }
+    let page = capgen_in(&scratch, "probe --html --report a.json b.json").out();
+    assert_has!(
+        page,
+        "&lt;script&gt;alert",
+        "&lt;b&gt;",
+        "a.json",
+        "b.json",
+        "needs 0.9.5; has 0.9.0"
+    );
+    assert!(page.matches("<script").count() == 1 && !page.contains("://"));
+}

@@ -1,0 +1,20 @@
+//! The generator.
+
+mod annotations;
+mod importing;
+mod mistakes;
+mod mxnet;
+mod output;
+mod plain;
+mod subsets;
+
+use capgen_tests::{Scratch, root, tree};
+
+/// A scratch folder with a copy of `tests/inputs`.
+fn inputs() -> Scratch {
+    let scratch = Scratch::default();
+    for (path, text) in tree(&root().join("tests/inputs")) {
+        scratch.write(&path, text);
+    }
+    scratch
+}

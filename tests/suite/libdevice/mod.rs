@@ -1,0 +1,5 @@
+//! libdevice and PTX.
+
+mod guide;
+mod resolve;
+mod verify;

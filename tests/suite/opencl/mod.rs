@@ -1,0 +1,7 @@
+//! OpenCL.
+
+mod fallbacks;
+mod judging;
+mod layouts;
+mod listing;
+mod real;

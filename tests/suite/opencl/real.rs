@@ -1,0 +1,208 @@
+//! Verdicts on real drivers, against `clinfo`.
+
+use std::collections::{BTreeSet, HashMap};
+
+use capgen_opencl::{Route, Version};
+use capgen_tests::installed::{self, Icd, Vendors};
+use capgen_tests::process::{Run, isolated};
+use capgen_tests::{facts, need};
+use serde_json::Value;
+
+use crate::{capgen, entries, items, key};
+
+type Properties = HashMap<String, String>;
+
+/// Each platform's properties and then its devices', in the order of a report.
+fn clinfo(raw: &str) -> Vec<Properties> {
+    let (mut platforms, mut targets) = (Vec::<Properties>::new(), Vec::new());
+    for line in raw.lines() {
+        let (is_listed, rest) = line
+            .strip_prefix('[')
+            .and_then(|it| it.split_once(']'))
+            .map_or((false, line), |it| (true, it.1));
+        let (name, value) = rest.trim().split_once(' ').unwrap_or((rest.trim(), ""));
+        match (is_listed, name) {
+            (false, "CL_PLATFORM_NAME") => platforms.push(Properties::new()),
+            (true, "CL_PLATFORM_NAME") => targets.push(platforms.remove(0)),
+            (true, "CL_DEVICE_NAME") => targets.push(Properties::new()),
+            _ => {}
+        }
+        let owner = if is_listed { targets.last_mut() } else { platforms.last_mut() };
+        let name = name.trim_start_matches("CL_PLATFORM_").trim_start_matches("CL_DEVICE_");
+        owner.map(|owner| owner.insert(name.to_owned(), value.trim().to_owned()));
+    }
+    targets
+}
+
+fn compare(target: &Value, own: &Properties, platform: &Properties) {
+    assert_eq!(target["name"], own["NAME"]);
+    let version =
+        |it: &Properties| it["VERSION"].split(' ').nth(1).unwrap().parse::<Version>().unwrap();
+    let version = version(own).min(version(platform));
+    assert_eq!(target["version"], version.to_string());
+
+    let mut expected: BTreeSet<_> = [own, platform]
+        .iter()
+        .flat_map(|it| it["EXTENSIONS"].split_whitespace())
+        .map(str::to_owned)
+        .collect();
+    let versions = ["1.0", "1.1", "1.2", "2.0", "2.1", "2.2", "3.0", "3.1"].into_iter();
+    expected.extend(
+        versions
+            .filter(|it| it.parse::<Version>().unwrap() <= version)
+            .map(|it| format!("CL_VERSION_{}", it.replace('.', "_"))),
+    );
+    // Revision 0.9.0 has other signatures.
+    if own
+        .get("EXTENSIONS_WITH_VERSION")
+        .is_some_and(|it| it.contains("cl_khr_command_buffer:0x9000"))
+    {
+        assert_eq!(
+            target["extensions"]["cl_khr_command_buffer"]["detail"],
+            "needs 0.9.5; has 0.9.0"
+        );
+        expected.remove("cl_khr_command_buffer");
+    }
+    let supported = entries(&target["extensions"])
+        .filter(|(name, it)| it["supported"] == true && name.to_lowercase().starts_with("cl_"));
+    assert_eq!(
+        supported.map(|(name, _)| name.clone()).collect::<BTreeSet<_>>(),
+        expected,
+        "{}",
+        target["name"]
+    );
+
+    let features = [
+        ("svm", "SVM_CAPABILITIES", "clSVMAlloc"),
+        ("pipes", "PIPE_SUPPORT", "clCreatePipe"),
+        ("il_programs", "IL_VERSION", "clCreateProgramWithIL"),
+        ("sub_groups", "MAX_NUM_SUB_GROUPS", "clGetKernelSubGroupInfo"),
+        (
+            "replaceable_default_queue",
+            "DEVICE_ENQUEUE_CAPABILITIES",
+            "clSetDefaultDeviceCommandQueue",
+        ),
+        ("timers", "HOST_TIMER_RESOLUTION", "clGetHostTimer"),
+    ];
+    for (feature, property, function) in
+        features.into_iter().filter(|_| target["scope"] == "device")
+    {
+        let value = own.get(property).or(platform.get(property));
+        let has = version.major() > 1
+            && value.is_some_and(|it| !["", "0", "CL_FALSE"].contains(&it.as_str()));
+        assert_eq!(
+            target["extensions"][feature]["supported"], has,
+            "{feature} on {}",
+            target["name"]
+        );
+        assert_eq!(
+            target["functions"][function]["route"] == "native",
+            has,
+            "{function} on {}",
+            target["name"]
+        );
+    }
+    assert_eq!(target["functions"]["clSetCommandQueueProperty"]["route"], "absent");
+}
+
+#[test]
+fn verdicts_agree_with_clinfo_and_the_crate_with_probe() {
+    let alone = Icd::WORKING.map(|icd| vec![icd]);
+    let together =
+        [Icd::OldPocl, Icd::Pocl].map(|pocl| vec![pocl, Icd::Intel, Icd::Oclgrind, Icd::Mesa]);
+    for icds in alone.iter().chain(&together) {
+        let (vendors, mut independent) =
+            (need!(Vendors::of(icds)), need!(installed::tool("clinfo")));
+        isolated(
+            &format!("{icds:?}"),
+            |child| _ = vendors.select(child),
+            || {
+                // The parent's folder, whose order the loader in this process follows too.
+                let (mut probe, folder) =
+                    (capgen("probe opencl --json"), std::env::var_os("OCL_ICD_VENDORS").unwrap());
+                probe.env("OCL_ICD_VENDORS", &folder);
+                independent.env("OCL_ICD_VENDORS", &folder);
+                let (report, expected) =
+                    (probe.exits(0).json(), clinfo(&independent.arg("--raw").out()));
+                let targets = items(&report["apis"]["opencl"]["targets"]);
+                assert_eq!((targets.len(), expected.len()), (icds.len() * 2, icds.len() * 2));
+                let mut platform = &expected[0];
+                for (target, own) in targets.iter().zip(&expected) {
+                    platform = if target["scope"] == "platform" { own } else { platform };
+                    compare(target, own, platform);
+                }
+                let opencl = capgen_opencl::load().unwrap();
+                assert!(
+                    serde_json::to_value(opencl.report()).unwrap() == report,
+                    "the crate and probe disagree"
+                );
+                for device in opencl.devices() {
+                    assert_eq!(
+                        device.is_cl_khr_fp64_supported(),
+                        device.advertised().any(|it| it == "cl_khr_fp64")
+                    );
+                }
+            },
+        );
+    }
+}
+
+#[test]
+fn intel_reaches_the_3_1_function_through_its_alias() {
+    let vendors = need!(Vendors::of(&[Icd::Intel]));
+    isolated(
+        "",
+        |child| _ = vendors.select(child),
+        || {
+            let opencl = capgen_opencl::load().unwrap();
+            let device = &opencl.devices()[0];
+            let binding = device.function("clGetKernelSuggestedLocalWorkSize").unwrap();
+            assert_eq!(
+                (binding.route(), binding.symbol()),
+                (Route::Alias, Some("clGetKernelSuggestedLocalWorkSizeKHR"))
+            );
+            assert!(device.is_cl_version_3_1_supported());
+            assert!(
+                device.is_supported("cl_intel_subgroups")
+                    && !device.is_supported("cl_intel_subgroup")
+            );
+        },
+    );
+}
+
+#[test]
+fn pocl_has_usm_without_its_deprecated_function() {
+    let vendors = need!(Vendors::of(&[Icd::Pocl]));
+    isolated(
+        "",
+        |child| _ = vendors.select(child),
+        || {
+            let opencl = capgen_opencl::load().unwrap();
+            let device = &opencl.devices()[0];
+            assert!(
+                device.cl_intel_unified_shared_memory().unwrap().clEnqueueMemsetINTEL().is_none()
+            );
+            assert_eq!(key(device.function("clEnqueueMemsetINTEL")), "missing-symbol");
+            assert!(
+                device.is_cl_khr_create_command_queue_supported(),
+                "it is listed on the platform alone"
+            );
+        },
+    );
+}
+
+#[test]
+fn the_whole_registry_is_described() {
+    let facts = facts("opencl");
+    let (versions, extensions): (Vec<_>, Vec<_>) =
+        entries(&facts["extensions"]).partition(|(name, _)| name.starts_with("CL_VERSION"));
+    assert_eq!(
+        (versions.len(), extensions.len(), entries(&facts["functions"]).count()),
+        (8, 155, 252)
+    );
+    let fake = capgen_tests::fake::Fake::opencl("platform; device");
+    assert_eq!(
+        entries(&crate::probe("opencl", &fake.path)["targets"][1]["functions"]).count(),
+        252
+    );
+}
