@@ -43,3 +43,12 @@ int clGetPlatformInfo(void *platform, unsigned query, size_t room, void *out, si
 int clGetDeviceInfo(void *device, unsigned query, size_t room, void *out, size_t *size) {
     return answer(query, room, out, size);
 }
+
+/* opencl3 can flush only a queue that it has made. */
+void *clCreateContext(void *properties, unsigned count, void *devices, void *notify, void *data, int *status) {
+    return *status = 0, &platform;
+}
+
+void *clCreateCommandQueue(void *context, void *device, unsigned long properties, int *status) {
+    return *status = 0, &platform;
+}

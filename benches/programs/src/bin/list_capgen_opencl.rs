@@ -1,0 +1,5 @@
+fn main() {
+    for device in capgen_opencl::load().unwrap().devices() {
+        println!("{}", device.name());
+    }
+}

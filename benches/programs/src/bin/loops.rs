@@ -1,0 +1,109 @@
+//! `loops SUBJECT COUNT` makes the same call or check COUNT times, and tests each result.
+
+use std::error::Error;
+use std::ffi::c_void;
+use std::hint::black_box;
+use std::ptr::null_mut;
+
+use libloading::Library;
+
+type Outcome = Result<(), Box<dyn Error>>;
+
+fn main() -> Outcome {
+    let [_, subject, count] = &Vec::from_iter(std::env::args())[..] else {
+        return Err("usage: loops SUBJECT COUNT".into());
+    };
+    match subject.strip_prefix("check_") {
+        Some(subject) => check(subject, count.parse()?),
+        // SAFETY: the benchmark puts its fakes first on the search path.
+        None => unsafe { call(subject, count.parse()?) },
+    }
+}
+
+/// Out of line, so that each loop gets the registers to itself.
+#[inline(never)]
+fn repeat(count: u64, succeeds: impl Fn() -> bool) {
+    for _ in 0..count {
+        assert!(succeeds());
+    }
+}
+
+/// # Safety
+///
+/// The libraries must be the fakes, whose `cuCtxSynchronize` and `clFlush` read no argument.
+unsafe fn call(subject: &str, count: u64) -> Outcome {
+    // SAFETY: the caller's promise, and the raw pointers have the functions' signatures.
+    unsafe {
+        match subject {
+            "raw_cuda" => {
+                let library = Library::new("libcuda.so.1")?;
+                let raw: unsafe extern "system" fn() -> i32 = *library.get("cuCtxSynchronize")?;
+                repeat(count, move || raw() == 0);
+            }
+            "capgen_cuda" => {
+                let library = capgen_cuda::load()?;
+                let table = library.cuda_core()?;
+                repeat(count, move || table.cuCtxSynchronize() == capgen_cuda::CUDA_SUCCESS);
+            }
+            "cudarc" => {
+                use cudarc::driver::sys::{CUresult, cuCtxSynchronize};
+                repeat(count, || cuCtxSynchronize() == CUresult::CUDA_SUCCESS);
+            }
+            "raw_opencl" => {
+                let library = Library::new("libOpenCL.so.1")?;
+                let raw: unsafe extern "system" fn(*mut c_void) -> i32 = *library.get("clFlush")?;
+                repeat(count, move || raw(null_mut()) == 0);
+            }
+            "capgen_opencl" => {
+                let library = capgen_opencl::load()?;
+                let table = library.devices()[0].cl_version_1_2()?;
+                repeat(count, move || table.clFlush(null_mut()) == capgen_opencl::CL_SUCCESS);
+            }
+            "cl3" => repeat(count, || cl3::command_queue::flush(null_mut()).is_ok()),
+            "opencl3" => {
+                let queue = &opencl3_queue()?;
+                repeat(count, move || queue.flush().is_ok());
+            }
+            "bindgen" => {
+                let library = &bindgen_peer::OpenCl::new("libOpenCL.so.1")?;
+                repeat(count, move || library.clFlush(null_mut()) == 0);
+            }
+            _ => return Err(format!("nothing is called {subject}").into()),
+        }
+    }
+    Ok(())
+}
+
+fn opencl3_queue() -> Result<opencl3::command_queue::CommandQueue, Box<dyn Error>> {
+    use opencl3::{command_queue::CommandQueue, context::Context, device};
+
+    let first = device::get_all_devices(device::CL_DEVICE_TYPE_ALL)?[0];
+    Ok(CommandQueue::create_default(&Context::from_device(&first.into())?, 0)?)
+}
+
+/// `black_box` keeps the check in the loop. `nothing` is the same loop without one.
+fn check(subject: &str, count: u64) -> Outcome {
+    match subject {
+        "nothing" => repeat(count, || {
+            black_box(&count);
+            true
+        }),
+        "cuda" => {
+            let library = capgen_cuda::load()?;
+            let device = &library.devices()?[0];
+            repeat(count, move || black_box(device).is_cuda_virtual_memory_supported());
+        }
+        "opencl" => {
+            let library = capgen_opencl::load()?;
+            let device = &library.devices()[0];
+            repeat(count, move || black_box(device).is_cl_khr_fp64_supported());
+        }
+        "unsupported" => {
+            let library = capgen_opencl::load()?;
+            let device = &library.devices()[0];
+            repeat(count, move || !black_box(device).is_cl_khr_semaphore_supported());
+        }
+        _ => return Err(format!("nothing is called {subject}").into()),
+    }
+    Ok(())
+}

@@ -1,0 +1,36 @@
+//! What is measured.
+
+mod builds;
+mod commands;
+mod loops;
+mod resolve;
+mod scale;
+mod size;
+mod start;
+
+use anyhow::Result;
+
+use crate::report::Row;
+
+pub struct Measure {
+    pub name: &'static str,
+    pub about: &'static str,
+    pub run: fn() -> Result<Vec<Row>>,
+}
+
+#[rustfmt::skip]
+pub const MEASURES: &[Measure] = &[
+    Measure { name: "call", about: "instructions per call", run: loops::call },
+    Measure { name: "check", about: "a repeated `is_*_supported`", run: loops::check },
+    Measure { name: "start", about: "instructions to list the devices", run: start::listing },
+    Measure { name: "resolve", about: "instructions to resolve a table", run: resolve::tables },
+    Measure { name: "build", about: "clean builds of the lister", run: builds::clean },
+    Measure { name: "crates", about: "the crates that a build pulls in", run: builds::crates },
+    Measure { name: "size", about: "the lister's stripped size", run: size::listers },
+    Measure { name: "unused", about: "the code that unused tables add", run: size::unused_tables },
+    Measure { name: "generate", about: "generating all of CUDA", run: commands::generate },
+    Measure { name: "libdevice", about: "`capgen probe libdevice`", run: commands::probe_libdevice },
+    Measure { name: "opencl", about: "`capgen probe opencl`", run: commands::probe_opencl },
+    Measure { name: "verify", about: "`capgen libdevice verify`", run: commands::verify },
+    Measure { name: "scale", about: "generating ten times CUDA", run: scale::tenfold },
+];
