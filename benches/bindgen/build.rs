@@ -7,6 +7,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     bindgen::builder()
         .header(format!("{headers}/CL/opencl.h"))
         .clang_args(["-I", &headers, "-DCL_TARGET_OPENCL_VERSION=300"])
+        // With these, the header includes intrinsics that only the matching clang can parse.
+        .clang_args(["-U__MMX__", "-U__SSE__", "-U__SSE2__"])
         .allowlist_function("cl.*")
         .allowlist_var("CL_.*")
         .dynamic_library_name("OpenCl")

@@ -2,7 +2,7 @@
    own. The benchmark adds a stub for every other export. */
 #include <string.h>
 
-enum { CL_INVALID_VALUE = -30 };
+enum { CL_INVALID_VALUE = -30, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS = 0x1003 };
 
 static int platform, device;
 
@@ -41,6 +41,7 @@ int clGetPlatformInfo(void *platform, unsigned query, size_t room, void *out, si
 }
 
 int clGetDeviceInfo(void *device, unsigned query, size_t room, void *out, size_t *size) {
+    if (query == CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS && out) return *(unsigned *)out = 3, 0;
     return answer(query, room, out, size);
 }
 

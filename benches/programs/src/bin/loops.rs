@@ -83,26 +83,16 @@ fn opencl3_queue() -> Result<opencl3::command_queue::CommandQueue, Box<dyn Error
 
 /// `black_box` keeps the check in the loop. `nothing` is the same loop without one.
 fn check(subject: &str, count: u64) -> Outcome {
+    let (cuda, opencl) = (capgen_cuda::load()?, capgen_opencl::load()?);
+    let (cuda, opencl) = (&cuda.devices()?[0], &opencl.devices()[0]);
     match subject {
-        "nothing" => repeat(count, || {
-            black_box(&count);
+        "nothing" => repeat(count, move || {
+            black_box(cuda);
             true
         }),
-        "cuda" => {
-            let library = capgen_cuda::load()?;
-            let device = &library.devices()?[0];
-            repeat(count, move || black_box(device).is_cuda_virtual_memory_supported());
-        }
-        "opencl" => {
-            let library = capgen_opencl::load()?;
-            let device = &library.devices()[0];
-            repeat(count, move || black_box(device).is_cl_khr_fp64_supported());
-        }
-        "unsupported" => {
-            let library = capgen_opencl::load()?;
-            let device = &library.devices()[0];
-            repeat(count, move || !black_box(device).is_cl_khr_semaphore_supported());
-        }
+        "cuda" => repeat(count, move || black_box(cuda).is_cuda_virtual_memory_supported()),
+        "opencl" => repeat(count, move || black_box(opencl).is_cl_khr_fp64_supported()),
+        "unsupported" => repeat(count, move || !black_box(opencl).is_cl_khr_semaphore_supported()),
         _ => return Err(format!("nothing is called {subject}").into()),
     }
     Ok(())
