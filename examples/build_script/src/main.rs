@@ -2,6 +2,8 @@
 
 use std::error::Error;
 
+// A program uses only a part of its bindings.
+#[allow(dead_code, unused_imports)]
 mod zlib {
     include!(concat!(env!("OUT_DIR"), "/zlib/mod.rs"));
 }
