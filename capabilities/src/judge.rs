@@ -26,15 +26,18 @@ impl Target {
         let mut slots = vec![None; base.len() + extension.functions.len()].into_boxed_slice();
         let (inherited, own) = slots.split_at_mut(base.len());
         inherited.copy_from_slice(base);
-        if self.shared.instance.mask.is_empty() {
-            self.witness().resolve_plain(extension.functions, own);
-        }
-        for (function, slot) in extension.functions.iter().zip(own).filter(|(_, slot)| slot.is_none()) {
+        let mut next = 0;
+        loop {
+            if self.shared.instance.mask.is_empty() {
+                next += self.witness().fill(&extension.functions[next..], &mut own[next..]);
+            }
+            let Some(function) = extension.functions.get(next) else { break };
             match self.bind(function) {
-                Ok(bound) => *slot = Some(bound.address),
+                Ok(bound) => own[next] = Some(bound.address),
                 Err(_) if function.optional => {}
                 Err(reason) => return Err(refuse(reason)),
             }
+            next += 1;
         }
         Ok(slots)
     }

@@ -140,9 +140,9 @@ impl Target {
         }
         let reason = match refusal {
             None => Reason::Undescribed,
+            Some((_, cause)) if *cause.reason() == Reason::NotAdvertised => return Err(cause),
             // Where the function itself is too new or masked, that says more than its extension.
             Some((function, cause)) => match (cause.reason(), self.bind(function)) {
-                (Reason::NotAdvertised, _) | (_, Ok(_)) => return Err(cause),
                 (Reason::MissingSymbol { .. } | Reason::Disabled { .. }, Err(own)) => own,
                 (_, Err(own @ (Reason::Version { .. } | Reason::Disabled { .. }))) => own,
                 _ => return Err(cause),

@@ -57,6 +57,8 @@ pub const SOURCES: &[(&str, &str)] = sources![
     "load/search.rs",
     "load/symbols.rs",
     "load/toolkit.rs",
+    "load/unix.rs",
+    "load/windows.rs",
     "macros/fallbacks.rs",
     "macros/mod.rs",
     "macros/tables.rs",

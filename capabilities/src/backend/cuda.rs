@@ -103,7 +103,7 @@ impl Driver {
         Request { export, base, version, flags }
     }
 
-    #[inline]
+    #[inline(always)]
     fn address(&self, Request { export, base, version, flags }: Request) -> Option<Address> {
         // Asked for a version above their own, some drivers return an older signature.
         if version > self.packed_version {
@@ -218,7 +218,7 @@ impl Witness for Cuda {
         &self.driver.version
     }
 
-    #[inline]
+    #[inline(always)]
     fn address(&self, function: &Function) -> Option<Address> {
         self.driver.address(self.driver.request(function))
     }

@@ -54,14 +54,16 @@ pub(crate) trait Witness: Send + Sync {
         found(function.symbol, self.address(function))
     }
 
-    /// Resolves the functions that have no conditions, in one loop that knows the back end. The
-    /// judge looks into each slot that stays empty.
-    fn resolve_plain(&self, functions: &[Function], slots: &mut [Option<Address>]) {
-        for (function, slot) in functions.iter().zip(slots) {
-            if function.conditions.is_empty() {
-                *slot = self.address(function);
+    /// Fills slots in one loop that knows the back end, up to the first function that has a
+    /// condition or is absent. Returns how many it filled.
+    fn fill(&self, functions: &[Function], slots: &mut [Option<Address>]) -> usize {
+        for (index, (function, slot)) in functions.iter().zip(slots).enumerate() {
+            *slot = if function.conditions.is_empty() { self.address(function) } else { None };
+            if slot.is_none() {
+                return index;
             }
         }
+        functions.len()
     }
 
     /// Whether it only lists platforms, and so is no target of a report.

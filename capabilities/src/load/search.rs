@@ -143,7 +143,7 @@ pub(super) fn search_system(
             let folder = match folder.split_once('{') {
                 Some((head, tail)) => {
                     let tail = tail.strip_prefix("arch}").unwrap_or(tail);
-                    environment.rooted(&[head, std::env::consts::ARCH, tail].concat())
+                    environment.rooted(&format!("{head}{}{tail}", std::env::consts::ARCH))
                 }
                 None => environment.rooted(folder),
             };

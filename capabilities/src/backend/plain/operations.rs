@@ -125,8 +125,8 @@ unsafe fn check(symbols: &Symbols, family: &Family, status: c_int) -> Result<(),
 unsafe fn array<'a, T>(start: *const T, count: c_uint) -> Result<&'a [T], String> {
     match count {
         0 => Ok(&[]),
-        // SAFETY: the caller's promise.
         1..=MAX_COUNT if !start.is_null() => {
+            // SAFETY: the caller's promise.
             Ok(unsafe { std::slice::from_raw_parts(start, count as usize) })
         }
         _ => Err(format!(
