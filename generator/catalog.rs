@@ -101,7 +101,8 @@ impl Builder<'_> {
         let functions = &self.model.functions;
         let declared = &functions[&member.function];
         let aliases = leak(declared.aliases.iter().map(|alias| rt::Alias {
-            function: self.function(&functions[&alias.function], &functions[&alias.function].conditions),
+            function:
+                self.function(&functions[&alias.function], &functions[&alias.function].conditions),
             extension: alias.extension.as_ref().map(|name| self.extension(name)),
         }));
         let function = self.function(declared, &member.conditions).aliases(aliases);
@@ -120,8 +121,7 @@ impl Builder<'_> {
                 rt::Lookup::Streamed(symbol(base), *version, symbol(export), *since)
             }
         };
-        rt::Function::new(symbol(&function.symbol), lookup)
-            .when(self.conditions(when))
+        rt::Function::new(symbol(&function.symbol), lookup).when(self.conditions(when))
     }
 
     fn conditions(&mut self, conditions: &[Condition]) -> &'static [rt::Condition] {

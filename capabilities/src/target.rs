@@ -152,7 +152,8 @@ impl<'a> Internals<'a> {
 
     #[inline]
     pub fn table<T: Table>(self) -> Result<&'a T, Unsupported> {
-        let slots = self.0.verdict_at(T::INDEX, T::EXTENSION).as_ref().map_err(Unsupported::clone)?;
+        let slots =
+            self.0.verdict_at(T::INDEX, T::EXTENSION).as_ref().map_err(Unsupported::clone)?;
         // SAFETY: `Table` promises this layout, and the judge has filled every required slot.
         Ok(unsafe { &*slots.as_ptr().cast() })
     }

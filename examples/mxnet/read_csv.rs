@@ -28,7 +28,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         data.MXDataIterFree(batches);
 
         if mxnet.operators().is_Activation_supported() {
-            let (layer, mut json) = (Activation::new(Activation_act_type::tanh).create(&mxnet)?, null());
+            let (layer, mut json) =
+                (Activation::new(Activation_act_type::tanh).create(&mxnet)?, null());
             mxnet.symbols()?.MXSymbolSaveToJSON(layer, &mut json);
             let is_tanh = CStr::from_ptr(json).to_str()?.contains("\"tanh\"");
             println!("the activation is {}", if is_tanh { "tanh" } else { "another" });

@@ -5,6 +5,13 @@ pub mod opencl;
 
 use std::process::ExitCode;
 
+/// Has the code in the README and the guide compiled and run.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/bindings.md")]
+#[doc = include_str!("../../docs/libdevice.md")]
+struct Manual;
+
 /// The `a` of the computation.
 pub const A: f32 = 2.5;
 /// What `y` is filled with first.

@@ -92,7 +92,7 @@ fn add_guide(entries: Vec<Entry>, facts: &mut Facts, warnings: &mut Vec<Error>) 
         let text = format!(
             "Prototype: `{prototype}`\n\n{description}\n\nReturns: {returns}\n\nAvailability: {availability}"
         );
-        function.manual = text.split("\n\n").map(str::to_owned).collect();
+        function.manual = text.lines().filter(|line| !line.is_empty()).map(str::to_owned).collect();
     }
     let missing = facts
         .functions

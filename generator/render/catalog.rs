@@ -100,7 +100,10 @@ fn member(member: &Member, model: &Model) -> String {
         let aliases = declared.aliases.iter().map(|alias| {
             let extension = option(alias.extension.as_deref().map(extension_ref));
             let other = &model.functions[&alias.function];
-            format!("Alias {{ function: {}, extension: {extension} }}", function(other, &other.conditions))
+            format!(
+                "Alias {{ function: {}, extension: {extension} }}",
+                function(other, &other.conditions)
+            )
         });
         source += &format!("\n            .aliases({})", slice(aliases));
     }

@@ -135,7 +135,9 @@ fn implied_reason(function: &Function, extension: &[Condition]) -> Option<String
     let mut reasons = Vec::new();
     // An alias stands in on the versions before it.
     let since = function.since.filter(|&it| !is_implied(&Condition::Since(it), extension));
-    reasons.extend(since.filter(|_| function.aliases.is_empty()).map(|it| format!("added in version {it}")));
+    reasons.extend(
+        since.filter(|_| function.aliases.is_empty()).map(|it| format!("added in version {it}")),
+    );
     for condition in function.conditions.iter().filter(|it| !is_implied(it, extension)) {
         match condition {
             Condition::Since(version) if Some(*version) == function.since => {}

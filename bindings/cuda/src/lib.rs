@@ -21,8 +21,8 @@ pub mod tables;
 pub mod types;
 
 pub use capgen_capabilities::{
-    Attempt, Binding, Fault, LoadError, Options, Problem, Reason, Requirement, Route, Scope,
-    Selection, Source, Target, Unsupported, Version,
+    Attempt, Binding, Fault, LoadError, Options, ParseRequirementError, ParseVersionError, Problem,
+    Reason, Requirement, Route, Scope, Selection, Source, Target, Unsupported, Version,
 };
 
 #[cfg(feature = "ptx")]

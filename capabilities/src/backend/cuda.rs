@@ -109,7 +109,9 @@ impl Driver {
         if version > self.packed_version {
             return None;
         }
-        let Some((get, base)) = self.get_proc_address.zip(base) else { return self.symbols.address(export) };
+        let Some((get, base)) = self.get_proc_address.zip(base) else {
+            return self.symbols.address(export);
+        };
         let (mut address, mut detail) = (None, 0);
         // SAFETY: the name is a C string, and the call writes a pointer and an integer.
         match unsafe { get(base.as_ptr(), &mut address, version as c_int, flags, &mut detail) } {
@@ -223,7 +225,11 @@ impl Witness for Cuda {
         self.driver.address(self.driver.request(function))
     }
 
-    fn resolve(&self, function: &Function, limit: Option<Version>) -> Result<(&'static CStr, Address), Reason> {
+    fn resolve(
+        &self,
+        function: &Function,
+        limit: Option<Version>,
+    ) -> Result<(&'static CStr, Address), Reason> {
         let request = self.driver.request(function);
         match (unpack(request.version), unpack(self.driver.packed_version), limit) {
             (needs, has, _) if has < needs => Err(Reason::Version { needs, has }),

@@ -50,7 +50,11 @@ pub(crate) trait Witness: Send + Sync {
 
     /// The symbol behind a function and its address, or why there is none. `limit` is the mask's
     /// highest version, for back ends that know when each function came.
-    fn resolve(&self, function: &Function, _limit: Option<Version>) -> Result<(&'static CStr, Address), Reason> {
+    fn resolve(
+        &self,
+        function: &Function,
+        _limit: Option<Version>,
+    ) -> Result<(&'static CStr, Address), Reason> {
         found(function.symbol, self.address(function))
     }
 
@@ -139,6 +143,11 @@ pub(crate) trait Witness: Send + Sync {
     }
 }
 
-fn found(symbol: &'static CStr, address: Option<Address>) -> Result<(&'static CStr, Address), Reason> {
-    address.map(|address| (symbol, address)).ok_or_else(|| Reason::MissingSymbol { symbol: text(symbol) })
+fn found(
+    symbol: &'static CStr,
+    address: Option<Address>,
+) -> Result<(&'static CStr, Address), Reason> {
+    address
+        .map(|address| (symbol, address))
+        .ok_or_else(|| Reason::MissingSymbol { symbol: text(symbol) })
 }

@@ -32,7 +32,12 @@ impl Symbols {
     /// `handle` must be an open library that is never closed.
     pub unsafe fn from_handle(handle: NonNull<c_void>) -> Self {
         // SAFETY: the caller's promise, for both calls.
-        unsafe { Self { exports: Exports::Of(system::Handle::new(handle)), path: system::path_of(handle) } }
+        unsafe {
+            Self {
+                exports: Exports::Of(system::Handle::new(handle)),
+                path: system::path_of(handle),
+            }
+        }
     }
 
     /// # Safety

@@ -65,7 +65,8 @@ pub(super) fn devices() -> Result<Vec<Target>, String> {
 /// `F` must be the function's pointer type.
 pub(super) unsafe fn export<F: Copy>(target: &Target, name: &'static CStr) -> Result<F, String> {
     let address = target.witness().address(&Function::new(name, Lookup::Export));
-    let address = address.ok_or_else(|| format!("it does not export {}", name.to_string_lossy()))?;
+    let address =
+        address.ok_or_else(|| format!("it does not export {}", name.to_string_lossy()))?;
     // SAFETY: the caller's promise.
     Ok(unsafe { std::mem::transmute_copy(&address) })
 }
