@@ -64,8 +64,8 @@ fn rows<'a>(names: impl Iterator<Item = &'a String>, targets: &[&TargetReport]) 
                 word @ ("yes" | "no") => word,
                 _ => "other",
             };
-            let word = it.reason.as_ref().filter(|_| kind == "no").unwrap_or(&it.word);
-            json!({ "kind": kind, "word": word, "detail": it.detail })
+            let word = it.reason.as_ref().filter(|_| kind == "no").map(|why| format!("no: {why}"));
+            json!({ "kind": kind, "word": word.unwrap_or(it.word.clone()), "detail": it.detail })
         };
         json!({
             "name": name,

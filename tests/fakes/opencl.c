@@ -81,9 +81,20 @@ static int list(struct section *parent, unsigned room, void **out, unsigned *cou
 static int of_first(void) { return 1; }
 static int of_other(void) { return 2; }
 
+/* The signatures of revision 0.9.4, which no driver here has. */
+static int svm_copy(void *commands, void *queue, size_t to, size_t from, size_t size, unsigned waits) {
+    return note("copy %zu from %zu to %zu after %u", size, from, to, waits), 0;
+}
+
+static int svm_fill(void *commands, void *queue, size_t to, size_t pattern, size_t length, size_t size, unsigned waits) {
+    return note("fill %zu at %zu with %zu at %zu after %u", size, to, length, pattern, waits), 0;
+}
+
 void *clGetExtensionFunctionAddressForPlatform(struct section *platform, const char *name) {
     note("per-platform %s", name);
     if (value(platform, "null %s", name)) return NULL;
+    if (!strcmp(name, "clCommandSVMMemcpyKHR")) return svm_copy;
+    if (!strcmp(name, "clCommandSVMMemFillKHR")) return svm_fill;
     return platform == &sections[1] ? of_first : of_other;
 }
 

@@ -511,6 +511,49 @@ fn the_other_recording_functions_are_adapted_too() {
 }
 
 #[test]
+fn the_svm_recording_functions_of_0_9_4_are_adapted_where_there_is_svm() {
+    let device = "device; extensions cl_khr_command_buffer; revision cl_khr_command_buffer 36868";
+    let fake =
+        capgen_tests::fake::Fake::opencl(&format!("platform; {device}; info 0x1053 1; {device}"));
+    let opencl = unsafe { load_from(&fake.path) }.unwrap();
+    let [with, without] = [0, 1].map(|index| opencl.devices()[index].with_fallbacks().unwrap());
+    let [to, from] = [1, 2].map(std::ptr::without_provenance_mut);
+    fake.take_log();
+    unsafe {
+        let copy = |cl: Fallbacks<'_>| {
+            cl.clCommandSVMMemcpyKHR(
+                null_mut(),
+                null_mut(),
+                null(),
+                to,
+                from,
+                3,
+                4,
+                null(),
+                null_mut(),
+                null_mut(),
+            )
+        };
+        assert!(copy(with).is_ok() && copy(without).is_err());
+        with.clCommandSVMMemFillKHR(
+            null_mut(),
+            null_mut(),
+            null(),
+            to,
+            from,
+            3,
+            4,
+            5,
+            null(),
+            null_mut(),
+            null_mut(),
+        )
+        .unwrap();
+    }
+    assert_eq!(fake.take_log(), ["copy 3 from 2 to 1 after 4", "fill 4 at 1 with 3 at 2 after 5"]);
+}
+
+#[test]
 fn khr_forms_stand_in_for_core_functions() {
     let (assembler, scratch) = (need!(installed::file("pocl/bin/spirv-as")), Scratch::default());
     let source = "OpCapability Addresses\nOpCapability Kernel\nOpMemoryModel Physical64 OpenCL\n\
