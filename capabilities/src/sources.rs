@@ -6,7 +6,8 @@ macro_rules! sources {
 
 /// Every file below `src`, by path.
 pub const SOURCES: &[(&str, &str)] = sources![
-    "backend/cuda.rs",
+    "backend/cuda/driver.rs",
+    "backend/cuda/mod.rs",
     "backend/libdevice/architecture.rs",
     "backend/libdevice/bitcode/bits.rs",
     "backend/libdevice/bitcode/container.rs",
@@ -74,7 +75,8 @@ pub const SOURCES: &[(&str, &str)] = sources![
     "ptx/scan.rs",
     "ptx/tests.rs",
     "ptx/words.rs",
-    "report.rs",
+    "report/collect.rs",
+    "report/mod.rs",
     "requirement.rs",
     "route.rs",
     "scope.rs",

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use crate::Scratch;
 
-/// The value of a look-up here, or else the end of the test, which [`missing`] has reported.
+/// The value of a look-up here, or else the end of the test, which the look-up has reported.
 #[macro_export]
 macro_rules! need {
     ($found:expr) => {

@@ -1,5 +1,7 @@
 //! OpenCL.
 
+mod bench;
+mod command_buffers;
 mod fallbacks;
 mod judging;
 mod layouts;

@@ -1,17 +1,13 @@
-//! The CUDA driver's back end. Only listing devices calls `cuInit`.
+//! The few driver calls that discovery makes, behind a safe interface.
 
 use std::ffi::{CStr, c_char, c_int, c_uint};
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
-use super::{Attach, Attached, Backend, VersionReading, Witness, found};
-use crate::catalog::{Api, Attribute, Function, Lookup, text};
+use crate::catalog::{Function, Lookup, text};
 use crate::load::Symbols;
 use crate::target::Address;
-use crate::{Fault, Options, Problem, Reason, Scope, Version};
-
-/// The back end, as a catalog names it.
-pub const BACKEND: Backend = Backend(Attach::Library(attach));
+use crate::{Fault, Problem, Version};
 
 const MAX_DEVICES: c_int = 4096;
 
@@ -35,35 +31,6 @@ type GetProcAddress = unsafe extern "system" fn(
     *mut c_uint,
 ) -> c_int;
 
-/// # Safety
-///
-/// The symbols must be the CUDA driver's.
-unsafe fn attach(symbols: Symbols, _: &'static Api, options: &Options) -> Attached {
-    let mut packed = 0;
-    // SAFETY: these are the functions' signatures, and the call writes one integer.
-    let (status, get_proc_address) = unsafe {
-        let status = symbols.function::<GetNumber>(c"cuDriverGetVersion")?(&mut packed);
-        (status, symbols.function(c"cuGetProcAddress_v2").ok())
-    };
-    let packed_version = match (status, u32::try_from(packed)) {
-        (CUDA_ERROR_STUB_LIBRARY, _) => return Err(Problem::Stub),
-        (0, Ok(packed @ 1..)) => packed,
-        _ => {
-            let why = format!("cuDriverGetVersion returned {status} and the version {packed}");
-            return Err(Problem::Unusable(why));
-        }
-    };
-    let driver = Driver {
-        symbols,
-        get_proc_address,
-        packed_version,
-        version: VersionReading { number: Some(unpack(packed_version)), text: String::new() },
-        per_thread: options.per_thread_default_stream,
-        initialised_by: OnceLock::new(),
-    };
-    Ok(Box::new(Cuda { driver: Arc::new(driver), device: None }))
-}
-
 /// CUDA writes 12.9 as 12090.
 fn unpack(version: u32) -> Version {
     Version::new(version / 1000, version % 1000 / 10)
@@ -71,26 +38,68 @@ fn unpack(version: u32) -> Version {
 
 /// One signature of a function, in one stream mode.
 #[derive(Clone, Copy)]
-struct Request {
-    export: &'static CStr,
+pub struct Request {
+    pub export: &'static CStr,
     base: Option<&'static CStr>,
     version: u32,
     flags: u64,
 }
 
-struct Driver {
+impl Request {
+    /// The version that brought it.
+    pub fn since(self) -> Version {
+        unpack(self.version)
+    }
+}
+
+pub struct Driver {
     symbols: Symbols,
     get_proc_address: Option<GetProcAddress>,
     packed_version: u32,
-    version: VersionReading,
     per_thread: bool,
     /// The process in which `cuInit` succeeded.
     initialised_by: OnceLock<u32>,
 }
 
 impl Driver {
+    /// # Safety
+    ///
+    /// The symbols must be the CUDA driver's.
+    pub unsafe fn new(symbols: Symbols, per_thread: bool) -> Result<Self, Problem> {
+        let mut packed = 0;
+        // SAFETY: these are the functions' signatures, and the call writes one integer.
+        let (status, get_proc_address) = unsafe {
+            let status = symbols.function::<GetNumber>(c"cuDriverGetVersion")?(&mut packed);
+            (status, symbols.function(c"cuGetProcAddress_v2").ok())
+        };
+        let packed_version = match (status, u32::try_from(packed)) {
+            (CUDA_ERROR_STUB_LIBRARY, _) => return Err(Problem::Stub),
+            (0, Ok(packed @ 1..)) => packed,
+            _ => {
+                let why = format!("cuDriverGetVersion returned {status} and the version {packed}");
+                return Err(Problem::Unusable(why));
+            }
+        };
+        Ok(Self {
+            symbols,
+            get_proc_address,
+            packed_version,
+            per_thread,
+            initialised_by: OnceLock::new(),
+        })
+    }
+
+    pub fn version(&self) -> Version {
+        unpack(self.packed_version)
+    }
+
+    /// Whether it was initialised by an ancestor of this process.
+    pub fn is_forked(&self) -> bool {
+        self.initialised_by.get().is_some_and(|&process| process != std::process::id())
+    }
+
     #[inline]
-    fn request(&self, function: &Function) -> Request {
+    pub fn request(&self, function: &Function) -> Request {
         let (export, base, version, flags) = match function.lookup {
             Lookup::Streamed(base, _, export, version) if self.per_thread => {
                 (export, Some(base), version, CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM)
@@ -104,7 +113,7 @@ impl Driver {
     }
 
     #[inline(always)]
-    fn address(&self, Request { export, base, version, flags }: Request) -> Option<Address> {
+    pub fn address(&self, Request { export, base, version, flags }: Request) -> Option<Address> {
         // Asked for a version above their own, some drivers return an older signature.
         if version > self.packed_version {
             return None;
@@ -160,7 +169,7 @@ impl Driver {
         Err(Fault::Call { function: text(function), code, name })
     }
 
-    fn devices(&self) -> Result<Vec<c_int>, Fault> {
+    pub fn devices(&self) -> Result<Vec<c_int>, Fault> {
         type Init = unsafe extern "system" fn(c_uint) -> c_int;
         type Get = unsafe extern "system" fn(*mut c_int, c_int) -> c_int;
 
@@ -184,7 +193,7 @@ impl Driver {
         Ok(devices)
     }
 
-    fn attribute(&self, device: c_int, id: u32) -> Result<u32, Fault> {
+    pub fn attribute(&self, device: c_int, id: u32) -> Result<u32, Fault> {
         type Get = unsafe extern "system" fn(*mut u32, u32, c_int) -> c_int;
 
         let mut value = 0;
@@ -193,7 +202,7 @@ impl Driver {
         Ok(value)
     }
 
-    fn name(&self, device: c_int) -> String {
+    pub fn name(&self, device: c_int) -> String {
         type Get = unsafe extern "system" fn(*mut u8, c_int, c_int) -> c_int;
 
         let mut name = [0; 256];
@@ -203,71 +212,12 @@ impl Driver {
         };
         CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned()
     }
-}
 
-/// The driver itself, or one of its devices.
-struct Cuda {
-    driver: Arc<Driver>,
-    device: Option<c_int>,
-}
-
-impl Witness for Cuda {
-    fn scope(&self) -> Scope {
-        if self.device.is_some() { Scope::Device } else { Scope::Library }
-    }
-
-    fn version(&self) -> &VersionReading {
-        &self.driver.version
-    }
-
-    #[inline(always)]
-    fn address(&self, function: &Function) -> Option<Address> {
-        self.driver.address(self.driver.request(function))
-    }
-
-    fn resolve(
-        &self,
-        function: &Function,
-        limit: Option<Version>,
-    ) -> Result<(&'static CStr, Address), Reason> {
-        let request = self.driver.request(function);
-        match (unpack(request.version), unpack(self.driver.packed_version), limit) {
-            (needs, has, _) if has < needs => Err(Reason::Version { needs, has }),
-            (needs, _, Some(limit)) if limit < needs => Err(Reason::VersionMasked { needs, limit }),
-            _ => found(request.export, self.driver.address(request)),
-        }
-    }
-
-    fn name(&self) -> Option<String> {
-        Some(self.driver.name(self.device?))
-    }
-
-    fn handle(&self) -> usize {
-        self.device.unwrap_or_default() as usize
-    }
-
-    fn attribute(&self, attribute: &Attribute) -> Option<Result<u64, Fault>> {
-        Some(self.driver.attribute(self.device?, attribute.id).map(u64::from))
-    }
-
-    fn architecture(&self) -> Option<Result<Version, Fault>> {
-        let device = self.device?;
-        let major = self.driver.attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
-        let minor = self.driver.attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-        Some(major.and_then(|major| Ok(Version::new(major, minor?))))
-    }
-
-    fn children(&self) -> Result<Vec<Box<dyn Witness>>, Fault> {
-        let devices = if self.device.is_none() { self.driver.devices()? } else { Vec::new() };
-        let witness =
-            |device| Box::new(Self { driver: Arc::clone(&self.driver), device: Some(device) }) as _;
-        Ok(devices.into_iter().map(witness).collect())
-    }
-
-    fn still_usable(&self) -> Result<(), Fault> {
-        match self.driver.initialised_by.get() {
-            Some(&process) if process != std::process::id() => Err(Fault::Forked),
-            _ => Ok(()),
-        }
+    pub fn compute_capability(&self, device: c_int) -> Result<Version, Fault> {
+        let major = self.attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
+        Ok(Version::new(
+            major,
+            self.attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
+        ))
     }
 }
