@@ -54,6 +54,7 @@ pub const SOURCES: &[(&str, &str)] = sources![
     "load/environment.rs",
     "load/error.rs",
     "load/inspect.rs",
+    "load/loader.rs",
     "load/mod.rs",
     "load/search.rs",
     "load/symbols.rs",

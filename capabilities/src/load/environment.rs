@@ -69,6 +69,13 @@ impl Environment {
             None => folder.into(),
         }
     }
+
+    /// The same for a folder that may have `{arch}` in it.
+    pub(crate) fn well_known(&self, folder: &str) -> PathBuf {
+        let Some((head, tail)) = folder.split_once('{') else { return self.rooted(folder) };
+        let tail = tail.strip_prefix("arch}").unwrap_or(tail);
+        self.rooted(&format!("{head}{}{tail}", std::env::consts::ARCH))
+    }
 }
 
 #[cfg(any(target_os = "linux", target_os = "android"))]

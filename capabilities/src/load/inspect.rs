@@ -6,6 +6,8 @@ use std::path::Path;
 
 use super::Problem;
 
+pub(super) const CUT_SHORT: &str = "the file is cut short";
+
 fn unusable(why: &str) -> Result<(), Problem> {
     Err(Problem::Unusable(why.to_owned()))
 }
@@ -23,21 +25,23 @@ pub(super) fn exists(path: &Path) -> Result<(), Problem> {
     }
 }
 
+pub(super) fn loadable(path: &Path) -> Result<(), Problem> {
+    flaw(path).map_or(Ok(()), unusable)
+}
+
 /// The loader maps an ELF file without checking its length, and one that is cut short then kills
 /// the process. Other formats, and other mistakes, are left to the loader's own message.
-pub(super) fn loadable(path: &Path) -> Result<(), Problem> {
+pub(super) fn flaw(path: &Path) -> Option<&'static str> {
+    // Opening a pipe would block.
+    let len = fs::metadata(path).ok().filter(fs::Metadata::is_file)?.len();
     let mut header = [0; 64];
-    let Ok(mut file) = File::open(path) else { return Ok(()) };
-    if file.read_exact(&mut header).is_err() || !header.starts_with(b"\x7fELF") {
-        return Ok(());
+    File::open(path).ok()?.read_exact(&mut header).ok()?;
+    if !header.starts_with(b"\x7fELF") {
+        return None;
     }
     let is_64_bit = header[4] == 2;
     if is_64_bit != cfg!(target_pointer_width = "64") {
-        return unusable(if is_64_bit {
-            "it is a 64-bit library"
-        } else {
-            "it is a 32-bit library"
-        });
+        return Some(if is_64_bit { "it is a 64-bit library" } else { "it is a 32-bit library" });
     }
     let is_little_endian = header[5] == 1;
     let number = |start: usize, len: usize| {
@@ -50,8 +54,5 @@ pub(super) fn loadable(path: &Path) -> Result<(), Problem> {
         true => number(0x28, 8).saturating_add(number(0x3A, 2) * number(0x3C, 2)),
         false => number(0x20, 4) + number(0x2E, 2) * number(0x30, 2),
     };
-    match file.metadata() {
-        Ok(metadata) if metadata.len() < end => unusable("the file is cut short"),
-        _ => Ok(()),
-    }
+    (len < end).then_some(CUT_SHORT)
 }

@@ -3,6 +3,7 @@
 mod environment;
 mod error;
 mod inspect;
+mod loader;
 mod search;
 mod symbols;
 #[cfg(feature = "toolkits")]

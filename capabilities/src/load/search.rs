@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use super::{Environment, Os, Problem};
+use super::{Environment, Os, Problem, loader};
 use crate::backend::Attach;
 use crate::catalog::Api;
 
@@ -129,39 +129,17 @@ pub(super) fn search_system(
         if !name.contains('/') {
             loader_path.iter().try_for_each(|folder| visit(Place::File(&folder.join(name))))?;
         }
-        if loader_would_take_current_folder(name, environment) {
-            let why = "the system's loader was not asked, as it would take the file of this name \
-                       from the current folder";
-            visit(Place::Miss(Path::new(name), Problem::Setting(why.to_owned())))?;
+        if let Some(hazard) = loader::hazard(name, &loader_path, environment) {
+            let why = format!("the system's loader was not asked, as it might take {hazard}");
+            visit(Place::Miss(Path::new(name), Problem::Setting(why)))?;
         } else if environment.root.is_none() {
             visit(Place::System(name))?;
         }
     }
     if environment.os == Os::Linux {
-        let usual = ["/usr/lib/{arch}-linux-gnu", "/usr/lib64", "/usr/lib", "/usr/local/lib"];
-        for folder in api.search.folders.iter().chain(&usual) {
-            let folder = match folder.split_once('{') {
-                Some((head, tail)) => {
-                    let tail = tail.strip_prefix("arch}").unwrap_or(tail);
-                    environment.rooted(&format!("{head}{}{tail}", std::env::consts::ARCH))
-                }
-                None => environment.rooted(folder),
-            };
-            search_folder(api, &folder, environment, visit)?;
+        for folder in api.search.folders.iter().chain(&loader::USUAL_FOLDERS) {
+            search_folder(api, &environment.well_known(folder), environment, visit)?;
         }
     }
     ControlFlow::Continue(())
-}
-
-/// macOS's loader always looks there, and glibc's does for an empty entry of its path.
-fn loader_would_take_current_folder(name: &str, environment: &Environment) -> bool {
-    let looks_there = match environment.os {
-        Os::Linux => environment.text("LD_LIBRARY_PATH").is_some_and(|list| {
-            !list.is_empty()
-                && list.as_bytes().split(|byte| b":;".contains(byte)).any(<[u8]>::is_empty)
-        }),
-        Os::MacOs => true,
-        Os::Windows => false,
-    };
-    looks_there && !name.contains('/') && Path::new(name).exists()
 }

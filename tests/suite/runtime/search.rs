@@ -91,6 +91,23 @@ fn bad_candidates_are_passed_over_each_with_its_reason() {
 }
 
 #[test]
+fn the_systems_loader_is_kept_from_a_file_that_is_cut_short() {
+    let root = Scratch::default();
+    let whole = std::fs::read(&Fake::cuda("").path).unwrap();
+    root.write("usr/lib/libcuda.so.1", &whole[..whole.len() / 4]);
+    assert_has!(find(&root, "cuda", &[])["error"], "the system's loader was not asked");
+
+    // Without a search root the loader is in play, and would die of SIGBUS.
+    let mut probe = capgen_in(&root, "probe cuda --json");
+    let report = probe.env("LD_LIBRARY_PATH", root.join("usr/lib")).exits(0).json();
+    assert_has!(
+        report["apis"]["cuda"],
+        "the file is cut short",
+        "the system's loader was not asked"
+    );
+}
+
+#[test]
 fn an_override_is_a_file_a_folder_or_a_root_and_nothing_else_is_tried() {
     let root = Scratch::default();
     let (usual, own) = (
@@ -134,6 +151,17 @@ fn the_current_folder_is_never_searched_by_accident() {
         }
     }
     assert_eq!(planted.take_log(), [""; 0]);
+}
+
+#[test]
+fn nor_are_the_subfolders_that_glibc_tries_there() {
+    for folder in ["glibc-hwcaps/x86-64-v2", "tls/x86_64"] {
+        let here = Scratch::default();
+        let planted = Fake::cuda_at(&here, &format!("{folder}/libcuda.so.1"), "");
+        let report = capgen_in(&here, "probe cuda --json").env("LD_LIBRARY_PATH", ":").out();
+        assert_has!(report, "from the current folder");
+        assert_eq!(planted.take_log(), [""; 0]);
+    }
 }
 
 #[test]
