@@ -114,6 +114,13 @@ fn keep_types_and_constants(model: &mut Model, whole: bool) {
             listed.insert(name.clone());
         }
     }
+    // A fallback's source may name more than its signature does.
+    for source in model.fallbacks.iter().flat_map(|fallbacks| fallbacks.modules.values()) {
+        for word in source.split(|c: char| !c.is_ascii_alphanumeric() && c != '_') {
+            roots.push(word);
+            model.constants.get(word).iter().for_each(|it| it.ty.mentions(&mut roots));
+        }
+    }
     if whole {
         // Some types are passed only as `void *`. One that would tie the crate to this machine's
         // target is not worth that.

@@ -121,6 +121,9 @@ fn carry_over(from: &Path, to: &Path, prefix: &str, owned: &BTreeSet<String>) ->
             )));
         }
     }
+    if to.is_dir() {
+        fs::set_permissions(to, from.metadata()?.permissions())?;
+    }
     Ok(())
 }
 

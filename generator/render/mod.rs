@@ -50,7 +50,7 @@ pub fn render(model: &Model, layout: &Layout, templates: &Templates) -> Result<F
     let api = json!({
         "name": model.name,
         "title": docs::comment(0, [&model.title]).concat().trim(),
-        "path_variable": format!("CAPGEN_{}_PATH", names::static_name(&model.name)),
+        "path_variable": names::path_variable(&model.name),
         "backend": model.backend,
         "abi": model.abi,
         "safe_to_load": model.safe_to_load,

@@ -18,8 +18,11 @@ const OWN_VARIABLES: [&str; 8] =
 const OWN_TYPES: [&str; 7] =
     ["Device", "Fallbacks", "Library", "Native", "Option", "Platform", "Result"];
 
+/// The statics that the catalogue has besides its extensions'.
+const OWN_STATICS: [&str; 3] = ["API", "CATALOG", "FALLBACKS"];
+
 /// The methods that a library, platform or device has besides its extensions'.
-const OWN_METHODS: [&str; 18] = [
+const OWN_METHODS: [&str; 19] = [
     "check",
     "clone",
     "compiler",
@@ -30,6 +33,7 @@ const OWN_METHODS: [&str; 18] = [
     "function",
     "is_supported",
     "meets",
+    "new",
     "open",
     "path",
     "platforms",
@@ -68,7 +72,7 @@ fn snake_case(extension: &str) -> String {
 }
 
 pub fn module(extension: &str) -> String {
-    escape(&snake_case(extension))
+    escape_among(&snake_case(extension), &["extensions"])
 }
 
 pub fn accessor(extension: &str) -> String {
@@ -80,7 +84,11 @@ pub fn check(extension: &str) -> String {
 }
 
 pub fn static_name(extension: &str) -> String {
-    snake_case(extension).to_ascii_uppercase()
+    escape_among(&snake_case(extension).to_ascii_uppercase(), &OWN_STATICS)
+}
+
+pub fn path_variable(api: &str) -> String {
+    format!("CAPGEN_{}_PATH", snake_case(api).to_ascii_uppercase())
 }
 
 /// `CL_VERSION_1_2` is `ClVersion1_2`. It gives way to a C type of the same name.

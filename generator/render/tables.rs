@@ -1,5 +1,7 @@
 //! What the templates are told of tables, their accessors and the fallback table.
 
+use std::collections::HashSet;
+
 use serde_json::{Value as Json, json};
 
 use super::spelling::{Spelling, list, string};
@@ -82,14 +84,20 @@ fn method(name: &str, summary: String, notes: Vec<String>, source: String, model
     })
 }
 
-/// A method's parameters can't share a name with a constant or a newtype.
+/// A method's parameters can't share a name with each other, a constant or a newtype.
 fn parameters(signature: &Signature, model: &Model) -> Vec<String> {
-    let mut signature = signature.clone();
+    let is_value = |c_name: &str, rust: &str| {
+        let shape = model.types.0.get(c_name).map(|definition| &definition.shape);
+        (model.constants.contains_key(c_name) && names::constant(c_name) == rust)
+            || (matches!(shape, Some(Shape::Newtype(..))) && names::type_name(c_name) == rust)
+    };
+    let is_taken = |rust: &str| {
+        is_value(rust, rust) || rust.strip_suffix('_').is_some_and(|it| is_value(it, rust))
+    };
+    let (mut signature, mut earlier) = (signature.clone(), HashSet::new());
     for (name, _) in &mut signature.parameters {
-        let is_newtype = |name: &str| {
-            model.types.0.get(name).is_some_and(|it| matches!(it.shape, Shape::Newtype(..)))
-        };
-        while model.constants.contains_key(name) || is_newtype(name) {
+        *name = names::escape(name);
+        while is_taken(name) || !earlier.insert(name.clone()) {
             name.push('_');
         }
     }

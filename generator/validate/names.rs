@@ -73,11 +73,13 @@ pub fn check_model(api: &schema::Api, model: &Model) -> Result<()> {
 
     let (mut methods, mut modules, mut tables) =
         <(Namespace<'_>, Namespace<'_>, Namespace<'_>)>::default();
+    let mut statics = Namespace::default();
     for (name, extension) in &model.extensions {
         let span =
             api.extensions.get_key_value(name.as_str()).map_or(whole.clone(), |(it, _)| it.span());
         check_label(name, span.clone())?;
         modules.claim(names::module(name), name, &span)?;
+        statics.claim(names::static_name(name), name, &span)?;
         methods.claim(names::accessor(name), name, &span)?;
         methods.claim(names::check(name), name, &span)?;
         tables.claim(names::table(name, &model.types), name, &span)?;

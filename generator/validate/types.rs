@@ -135,7 +135,7 @@ fn fits(constant: &Constant, types: &Types) -> bool {
     let ty = types.underlying(&constant.ty);
     match (constant.value.integer(), ty.integer()) {
         // `SIZE_MAX`, whatever the width.
-        (Some(-1), _) if ty.name() == Some("usize") => true,
+        (Some(-1 | 0xFFFF_FFFF_FFFF_FFFF), _) if ty.name() == Some("usize") => true,
         (Some(value), Some((bits, true))) => (-1 << (bits - 1)..1 << (bits - 1)).contains(&value),
         (Some(value), Some((bits, false))) => (0..1 << bits).contains(&value),
         (Some(_), None) => matches!(ty, Type::Ptr(_) | Type::ConstPtr(_)),

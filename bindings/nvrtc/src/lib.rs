@@ -11,9 +11,11 @@ mod catalog;
 mod library;
 #[allow(non_camel_case_types, non_snake_case)]
 #[allow(clippy::too_many_arguments, clippy::type_complexity)]
+#[allow(clippy::module_inception)]
 pub mod tables;
 #[allow(non_camel_case_types, non_snake_case, non_upper_case_globals)]
 #[allow(clippy::approx_constant, clippy::upper_case_acronyms)]
+#[allow(clippy::type_complexity)]
 pub mod types;
 
 pub use capgen_capabilities::{

@@ -16,9 +16,7 @@ pub fn read(file: &syn::File) -> Facts {
         match item {
             Item::Const(item) => add_constant(&mut facts, &item.ident, &item.ty, &item.expr),
             Item::Impl(block) => add_members(&mut facts, block),
-            Item::ForeignMod(block) => {
-                facts.functions.extend(block.items.iter().filter_map(function))
-            }
+            Item::ForeignMod(block) => add_functions(&mut facts, block),
             _ => {}
         }
     }
@@ -72,6 +70,16 @@ fn add_constant(facts: &mut Facts, name: &syn::Ident, ty: &syn::Type, value: &Ex
         (ty, _) => ty,
     };
     facts.constants.insert(name.to_string(), Constant { ty, value });
+}
+
+fn add_functions(facts: &mut Facts, block: &syn::ItemForeignMod) {
+    let functions = block.items.iter().filter_map(function);
+    if syntax::is_usual(&block.abi) {
+        facts.functions.extend(functions);
+    } else {
+        let why = "it has a calling convention of its own";
+        facts.unbindable.extend(functions.map(|(name, _)| (name, why.to_owned())));
+    }
 }
 
 fn function(item: &ForeignItem) -> Option<(String, Function)> {

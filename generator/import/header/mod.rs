@@ -1,11 +1,15 @@
 //! Importing C headers: bindgen reads them, and its output is read back as facts.
 
 mod clang;
+mod evaluate;
 mod items;
+mod layout;
+mod macros;
 mod names;
 mod portable;
 mod records;
 mod syntax;
+mod unbindable;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -49,7 +53,12 @@ impl Headers {
     pub fn import(&self) -> Result<Imported> {
         let parsed = clang::parse(self)?;
         let mut facts = items::read(&parsed.rust);
-        portable::tidy(&mut facts, &parsed.origins, self);
+        let vectors = evaluate::vectors(&mut facts, self);
+        let mislaid = layout::mismatches(&parsed.rust, &facts.types);
+        let own = portable::tidy(&mut facts, &parsed.origins, self);
+        evaluate::macros(&mut facts, &parsed.macros, self);
+        unbindable::set_aside(&mut facts, mislaid, vectors);
+        facts.keep_types(|name| own.contains(name));
         names::settle(&mut facts);
         let annotated = annotated(&facts, &parsed)?;
         Ok(Imported { facts, inputs: parsed.files, annotated })

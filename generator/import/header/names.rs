@@ -6,7 +6,6 @@ use crate::facts::{Facts, Shape, Type, Types};
 
 pub fn settle(facts: &mut Facts) {
     restore_keyword_functions(facts);
-    type_macro_constants(facts);
     name_enums_after_typedefs(facts);
     name_anonymous_records(facts);
 }
@@ -23,19 +22,6 @@ fn restore_keyword_functions(facts: &mut Facts) {
             (name, function)
         });
     facts.functions = functions.collect();
-}
-
-/// A macro gets the type that C gives its number: `int` where it fits.
-fn type_macro_constants(facts: &mut Facts) {
-    for constant in facts.constants.values_mut() {
-        let fits_unsigned =
-            constant.value.integer().is_some_and(|value| u32::try_from(value).is_ok());
-        match constant.ty.name() {
-            Some("i32") => constant.ty = Type::named("c_int"),
-            Some("i64") if fits_unsigned => constant.ty = Type::named("c_uint"),
-            _ => {}
-        }
-    }
 }
 
 /// People know `typedef enum tag {..} Name` as `Name`, and only a struct's name makes values.

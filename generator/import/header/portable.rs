@@ -6,7 +6,6 @@ use std::path::Path;
 
 use super::Headers;
 use super::clang::Origins;
-use super::syntax::UNBINDABLE;
 use crate::facts::{Facts, Record, Shape, Type, Types};
 
 /// The headers of C and POSIX, which are the system's and not the API's.
@@ -32,7 +31,8 @@ const SYSTEM_FOLDERS: [&str; 13] = [
     "MSVC",
 ];
 
-pub fn tidy(facts: &mut Facts, origins: &Origins, headers: &Headers) {
+/// Drops the system's functions and constants, and returns the names of the API's own types.
+pub fn tidy(facts: &mut Facts, origins: &Origins, headers: &Headers) -> HashSet<String> {
     let is_system =
         |name: &str| origins.get(name).is_none_or(|(file, _)| is_system_file(file, headers));
     // Someone who lists `math.h` wants the system's functions.
@@ -41,6 +41,7 @@ pub fn tidy(facts: &mut Facts, origins: &Origins, headers: &Headers) {
     let is_wanted = |name: &str| wants_system || !is_system(name);
 
     facts.functions.retain(|name, _| is_wanted(name));
+    facts.unbindable.retain(|name, _| is_wanted(name));
     // An enumerator has no origin of its own.
     facts.constants.retain(|name, constant| match facts.types.shape(&constant.ty) {
         Some(Shape::Newtype(..)) => constant.ty.name().is_some_and(is_wanted),
@@ -59,8 +60,7 @@ pub fn tidy(facts: &mut Facts, origins: &Origins, headers: &Headers) {
         }
     }
     mark_unportable_layouts(&mut facts.types);
-    drop_unbindable(facts);
-    facts.keep_types(|name| own.contains(name));
+    own
 }
 
 fn is_system_file(file: &Path, headers: &Headers) -> bool {
@@ -118,40 +118,4 @@ fn mark_unportable_layouts(types: &mut Types) {
     for (definition, _) in types.0.values_mut().zip(marks).filter(|(_, marked)| *marked) {
         definition.only_on = Some((OS.into(), ARCH.into()));
     }
-}
-
-/// A type that holds a `long double` or the like becomes opaque, and a function that takes one by
-/// value is set aside.
-fn drop_unbindable(facts: &mut Facts) {
-    fn by_value(ty: &Type, bad: &HashSet<String>) -> bool {
-        match ty {
-            Type::Named(name) => bad.contains(name),
-            Type::Array(element, _) => by_value(element, bad),
-            Type::Callback(signature) => signature.types().any(|ty| by_value(ty, bad)),
-            Type::Ptr(_) | Type::ConstPtr(_) => false,
-        }
-    }
-    let mut bad = HashSet::from([UNBINDABLE.to_owned()]);
-    loop {
-        let before = bad.len();
-        for (name, definition) in &mut facts.types.0 {
-            if definition.shape.types().into_iter().any(|ty| by_value(ty, &bad)) {
-                *definition = Shape::Opaque {}.into();
-                bad.insert(name.clone());
-            }
-        }
-        if bad.len() == before {
-            break;
-        }
-    }
-    facts.constants.retain(|_, constant| !by_value(&constant.ty, &bad));
-    facts.functions.retain(|name, function| {
-        let unbindable = function.signature.types().any(|ty| by_value(ty, &bad));
-        if unbindable {
-            let why = "it passes a `long double`, a complex or 128-bit number or a vector by value";
-            facts.unbindable.insert(name.clone(), why.to_owned());
-        }
-        !unbindable
-    });
-    facts.substitute(&|name| (name == UNBINDABLE).then(|| Type::named("c_void")));
 }

@@ -4,7 +4,7 @@ use syn::visit::{self, Visit};
 use syn::{Expr, GenericArgument, Member};
 
 use super::syntax;
-use crate::facts::{BitField, Field, Record, Shape};
+use crate::facts::{BitField, Field, Record, Shape, Type};
 
 pub fn read<'a>(
     attributes: &[syn::Attribute],
@@ -29,11 +29,12 @@ pub fn read<'a>(
     }
     for field in fields {
         let name = field.ident.as_ref().map(ToString::to_string).unwrap_or_default();
-        if name == "_unused" || name == "_bindgen_opaque_blob" {
+        let ty = syntax::ty(&field.ty);
+        let is_placeholder = name == "_unused" && ty == Type::Array(Type::named("u8").into(), 0);
+        if is_placeholder || name == "_bindgen_opaque_blob" {
             return Shape::Opaque {};
         }
         let hidden = filler_name(&name);
-        let ty = syntax::ty(&field.ty);
         record.fields.push(Field { hidden: hidden.is_some(), name: hidden.unwrap_or(name), ty });
     }
     Shape::Record(record)

@@ -18,6 +18,13 @@ fn known_type(syntax: &syn::Type) -> Option<Type> {
             syn::PointerMutability::Mut(_) => Type::Ptr(ty(&pointer.elem).into()),
         },
         syn::Type::Array(array) => Type::Array(ty(&array.elem).into(), count(&array.len)?),
+        syn::Type::FnPtr(function) if !function.abi.as_ref().is_some_and(is_usual) => return None,
+        // bindgen mixes up the parameters of the two.
+        syn::Type::FnPtr(function)
+            if matches!(returned(&function.output), Some(Type::Callback(_))) =>
+        {
+            untyped_function()
+        }
         syn::Type::FnPtr(function) => {
             let parameters = function.inputs.iter().enumerate().map(|(index, input)| {
                 let name = input.name.as_ref().map(|(name, _)| name.to_string());
@@ -53,6 +60,15 @@ fn known_type(syntax: &syn::Type) -> Option<Type> {
     })
 }
 
+/// Whether a calling convention is one that a description's `abi` can name.
+pub fn is_usual(abi: &syn::Abi) -> bool {
+    abi.name.as_ref().is_none_or(|name| matches!(name.value().as_str(), "C" | "stdcall"))
+}
+
+fn untyped_function() -> Type {
+    Type::ConstPtr(Type::named("c_void").into())
+}
+
 pub fn returned(output: &ReturnType) -> Option<Type> {
     match output {
         ReturnType::Type(_, returned) if !matches!(**returned, syn::Type::Never(_)) => {
@@ -73,7 +89,11 @@ pub fn signature(function: &syn::Signature) -> Signature {
     Signature {
         parameters: parameters.collect(),
         variadic: function.variadic.is_some(),
-        returns: returned(&function.output),
+        returns: match returned(&function.output) {
+            // Unless it has a typedef, bindgen gives it this function's parameters.
+            Some(Type::Callback(_)) => Some(untyped_function()),
+            other => other,
+        },
     }
 }
 

@@ -1,6 +1,7 @@
 //! The generator.
 
 mod annotations;
+mod declarations;
 mod importing;
 mod mistakes;
 mod mxnet;

@@ -1,5 +1,7 @@
 //! What is written, and what is never lost.
 
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 
 use capgen_tests::process::{Run, command};
@@ -44,6 +46,8 @@ fn only_its_own_files_are_replaced_or_removed() {
     ];
     mine.iter().for_each(|path| drop(scratch.write(path, "mine")));
     scratch.link("out/nvrtc/link", "/nonexistent");
+    let private = ["out/nvrtc", "out/nvrtc/src", "out/nvrtc/target/a"].map(|it| scratch.join(it));
+    private.iter().for_each(|it| fs::set_permissions(it, Permissions::from_mode(0o700)).unwrap());
     // A record that has been tampered with leads nowhere outside.
     scratch.write(
         "out/nvrtc/.capgen.toml",
@@ -58,6 +62,7 @@ fn only_its_own_files_are_replaced_or_removed() {
         !scratch.join("out/nvrtc/src/tables/nvrtc_cubin.rs").exists()
             && !scratch.join("out/nvrtc/runtime").exists()
     );
+    assert!(private.iter().all(|it| it.metadata().unwrap().permissions().mode() & 0o777 == 0o700));
     assert_has!(
         scratch.read("out/nvrtc/.capgen.toml"),
         "only = [\"nvrtc_core\"]",

@@ -18,14 +18,17 @@ fn checks(scratch: &Scratch, api: &str) -> Vec<String> {
 #[test]
 fn a_subset_has_its_dependencies_and_only_the_types_that_it_needs() {
     let scratch = Scratch::default();
-    capgen_in(&scratch, "generate --only cl_khr_command_buffer_mutable_dispatch,cuda_multicast,libdevice_power --out out").out();
+    capgen_in(&scratch, "generate --only cl_khr_command_buffer_mutable_dispatch,cuda_multicast,cuda_batched_copies,libdevice_power --out out").out();
     let versions = ["cl_version_1_0", "cl_version_1_1", "cl_version_1_2"];
     assert_eq!(
         checks(&scratch, "opencl"),
         [&versions[..], &["cl_khr_command_buffer", "cl_khr_command_buffer_mutable_dispatch"]]
             .concat()
     );
-    assert_eq!(checks(&scratch, "cuda"), ["cuda_core", "cuda_multicast", "cuda_virtual_memory"]);
+    assert_eq!(
+        checks(&scratch, "cuda"),
+        ["cuda_batched_copies", "cuda_core", "cuda_multicast", "cuda_virtual_memory"]
+    );
     let types: String = tree(&scratch.join("out/opencl/src/types")).into_values().collect();
     assert!(
         types.contains("cl_mutable_dispatch_config_khr")

@@ -203,7 +203,7 @@ pub const CU_DEVICE_CPU: CUdevice = -1;
 pub const CU_DEVICE_INVALID: CUdevice = -2;
 
 /// The C constant `CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_ID_ANY`.
-pub const CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_ID_ANY: c_int = -1;
+pub const CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_ID_ANY: c_uint = 0xffffffff;
 
 /// The C constant `CUDA_EGL_INFINITE_TIMEOUT`.
 pub const CUDA_EGL_INFINITE_TIMEOUT: c_uint = 0xffffffff;
