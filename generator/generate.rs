@@ -1,5 +1,6 @@
 //! The stages, in order: import, validate, select, render.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use crate::describe::{Description, Origin};
@@ -20,9 +21,13 @@ pub(crate) struct Validated {
 impl Description {
     pub(crate) fn validate(&self) -> Result<Validated> {
         let imported = import::facts_of(self).map_err(|error| self.sources.locate(error))?;
-        let (mut whole, mut warnings) = (self.clone(), Vec::new());
-        let model = (whole.annotate(&imported.annotated, &mut warnings))
-            .and_then(|()| validate::validate(&whole, imported.facts, &mut warnings));
+        let (mut whole, mut warnings) = (Cow::Borrowed(self), Vec::new());
+        let annotated = match &imported.annotated[..] {
+            [] => Ok(()),
+            headers => whole.to_mut().annotate(headers, &mut warnings),
+        };
+        let model =
+            annotated.and_then(|()| validate::validate(&whole, imported.facts, &mut warnings));
         let locate = |error| whole.sources.locate(error);
         Ok(Validated {
             model: model.map_err(locate)?,

@@ -1,8 +1,10 @@
 //! Facts as a file: JSON with one declaration on each line, so that a refresh gives a small diff.
 
-use serde::Deserialize;
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 
-use super::Facts;
+use super::{Facts, Signature, Type};
 
 const FORMAT: u32 = 1;
 
@@ -47,5 +49,38 @@ impl Facts {
             "{{\n{}\n}}\n",
             sections.into_iter().chain(operations).collect::<Vec<_>>().join(",\n")
         )
+    }
+}
+
+/// By hand, since the derived one formats an error for every plain name before it accepts it.
+impl<'de> Deserialize<'de> for Type {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(TypeVisitor)
+    }
+}
+
+struct TypeVisitor;
+
+impl<'de> Visitor<'de> for TypeVisitor {
+    type Value = Type;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a type")
+    }
+
+    fn visit_str<E>(self, name: &str) -> Result<Type, E> {
+        Ok(Type::named(name))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Type, A::Error> {
+        #[derive(Deserialize)]
+        #[serde(remote = "Type", rename_all = "snake_case")]
+        enum Compound {
+            Ptr(Box<Type>),
+            ConstPtr(Box<Type>),
+            Array(Box<Type>, u64),
+            Callback(Box<Signature>),
+        }
+        Compound::deserialize(MapAccessDeserializer::new(map))
     }
 }

@@ -37,7 +37,7 @@ pub const PRIMITIVES: [(&str, Option<(u32, bool)>); 27] = [
 ];
 
 /// A use of a type.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Type {
     Ptr(Box<Type>),
