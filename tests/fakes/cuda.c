@@ -70,6 +70,8 @@ int cuCtxCreate_v3(void **context, const int *affinity, int count, unsigned flag
 
 int cuEventElapsedTime(float *out, intptr_t start, intptr_t end) { return *out = end - start, 0; }
 int cuStreamIsCapturing(intptr_t stream, int *status) { return *status = stream == 0xCA, 0; }
+int cuStreamGetCtx(intptr_t stream, intptr_t *context) { return *context = stream == 0xE1 ? 2 : 1, 0; }
+int cuCtxGetCurrent(intptr_t *context) { return *context = 1, 0; }
 int cuStreamSynchronize(intptr_t stream) { return note("cuStreamSynchronize %ld", stream), 0; }
 int cuMemAlloc_v2(void **out, size_t size) { return note("cuMemAlloc_v2 %zu", size), *out = malloc(size), 0; }
 int cuMemFree_v2(void *memory) { return note("cuMemFree_v2"), free(memory), 0; }

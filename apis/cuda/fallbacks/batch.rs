@@ -71,6 +71,8 @@ pub unsafe fn cuMemcpyBatchAsync(
                 stream,
             );
             if status != CUDA_SUCCESS {
+                // The earlier copies may still be reading. The first error is the one to report.
+                let _ = must_wait.then(|| cuda.cuStreamSynchronize(stream));
                 return fail(index, status);
             }
         }

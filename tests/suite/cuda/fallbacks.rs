@@ -117,6 +117,7 @@ fn a_batch_becomes_single_copies() {
         copy(12020, ordered, 0, Some(0)),
         (CUDA_ERROR_INVALID_VALUE, [0, 0, 1], 1, "cuMemcpyAsync 1 on 5".into())
     );
+    assert_eq!(copy(12020, at_once, 0, Some(0)).3, "cuMemcpyAsync 1 on 5, cuStreamSynchronize 5");
     assert_eq!(
         copy(12020, ordered, 64, None),
         (CUDA_ERROR_NOT_SUPPORTED, [0; 3], 9, String::new())
@@ -131,8 +132,9 @@ fn a_batch_becomes_single_copies() {
 fn stream_ordered_allocation_has_a_matching_free_and_admits_its_timing() {
     let (fake, device) = device(11000);
     let (cuda, mut pointer) = (device.with_fallbacks().unwrap(), 0);
-    let [stream, captured] = [handle(5), handle(0xCA)];
+    let [stream, captured, elsewhere] = [handle(5), handle(0xCA), handle(0xE1)];
     unsafe {
+        assert_eq!(cuda.cuMemAllocAsync(&mut pointer, 64, elsewhere), CUDA_ERROR_NOT_SUPPORTED);
         assert_eq!(
             cuda.cuMemAllocAsync(&mut pointer, 64, captured),
             CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED

@@ -10,7 +10,7 @@ pub unsafe fn cuMemAllocAsync(
 ) -> CUresult {
     // SAFETY: the caller keeps the native function's rules, which imply those of each call here.
     unsafe {
-        match refuse_capture(cuda, stream) {
+        match refuse_capture(cuda, stream).and_then(|()| refuse_other_context(cuda, stream)) {
             Ok(()) => cuda.cuMemAlloc_v2(pointer, size),
             Err(status) => status,
         }
@@ -41,4 +41,18 @@ unsafe fn refuse_capture(cuda: &Fallbacks<'_>, stream: CUstream) -> Result<(), C
         CU_STREAM_CAPTURE_STATUS_NONE => Ok(()),
         _ => Err(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED),
     }
+}
+
+/// The memory belongs on the stream's device, and a plain allocation goes to the current context's.
+unsafe fn refuse_other_context(cuda: &Fallbacks<'_>, stream: CUstream) -> Result<(), CUresult> {
+    let (mut own, mut current) = (std::ptr::null_mut(), std::ptr::null_mut());
+    // SAFETY: the caller passes a valid stream.
+    unsafe {
+        cuda.cuStreamGetCtx(stream, &mut own).result()?;
+        cuda.cuCtxGetCurrent(&mut current).result()?;
+    }
+    if own != current {
+        return Err(CUDA_ERROR_NOT_SUPPORTED);
+    }
+    Ok(())
 }

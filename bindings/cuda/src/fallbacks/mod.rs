@@ -124,7 +124,8 @@ capgen_capabilities::__private::fallbacks! {
             = emulate(batch::cuMemcpyBatchAsync_v2);
         /// Calls `cuMemAllocAsync` by the best route that there is.
         ///
-        /// Fallback: `cuMemAlloc_v2`, except on a stream that is being captured.
+        /// Fallback: `cuMemAlloc_v2`, except on a stream that is being captured or is not of the
+        /// current context.
         ///
         /// The fallback changes timing: it allocates at once, which may wait for the device.
         5 => fn cuMemAllocAsync(
