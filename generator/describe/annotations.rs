@@ -1,11 +1,13 @@
 //! Annotations in a header's doc comments, read into the same form as a description's keys.
 
-use std::ops::Range;
 use std::path::PathBuf;
 
+use capgen_capabilities::__private::nearest;
 use toml::Spanned;
 
-use crate::describe::schema::Text;
+use super::comments::{self, Subject};
+use super::schema::Text;
+use crate::error::Error;
 
 const TAGS: [&str; 6] = ["extension", "since", "optional", "alias", "requires", "version"];
 
@@ -18,7 +20,8 @@ pub struct Annotation {
 
 pub struct Tag {
     pub name: &'static str,
-    /// The rest of its line, up to the next tag. If that is empty, the span is the tag's own.
+    /// The rest of its line or, for a reason, its paragraph, up to the next tag. If that is empty,
+    /// the span is the tag's own.
     pub value: Text,
 }
 
@@ -31,80 +34,65 @@ pub struct AnnotatedHeader {
 }
 
 /// `base` is added to every span.
-pub fn read(header: &str, functions: &[(usize, String)], base: usize) -> Vec<Annotation> {
-    let comments = doc_comments(header);
-    let annotation = |(index, comment): (usize, &Range<usize>)| {
-        let limit = comments.get(index + 1).map_or(header.len(), |next| next.start);
-        let next = functions.get(functions.partition_point(|(offset, _)| *offset < comment.end));
-        let function = next.filter(|(offset, _)| {
-            let between = header.get(comment.end..*offset).unwrap_or(";");
-            let has_blank_line = between
-                .split_inclusive('\n')
-                .skip(1)
-                .any(|it| it.ends_with('\n') && it.trim().is_empty());
-            *offset < limit && !between.contains([';', '{', '}']) && !has_blank_line
-        });
-        let tags = tags(&header[comment.clone()], base + comment.start);
-        Annotation { function: function.map(|(_, name)| name.clone()), tags }
-    };
-    comments.iter().enumerate().map(annotation).filter(|it| !it.tags.is_empty()).collect()
-}
-
-/// Each `/** */` and `/*! */`, and each run of `///` or `//!` lines.
-fn doc_comments(header: &str) -> Vec<Range<usize>> {
-    let mut comments: Vec<Range<usize>> = Vec::new();
-    let mut at = 0;
-    while let Some(found) = header[at..].find(['/', '"']) {
-        let start = at + found;
-        let rest = &header[start..];
-        let through = |end: &str, from: usize| {
-            rest[from..].find(end).map_or(rest.len(), |it| from + it + end.len())
-        };
-        let len = match rest.as_bytes() {
-            [b'/', b'*', ..] => through("*/", 2),
-            [b'/', b'/', ..] => rest.find('\n').unwrap_or(rest.len()),
-            // A string can hold what looks like the start of a comment.
-            [b'"', ..] => through("\"", 1).min(through("\n", 1)),
-            _ => 1,
-        };
-        at = start + len;
-        match (rest.get(..3), comments.last_mut()) {
-            (Some("///" | "//!"), Some(last))
-                if continues(&header[last.start..start], last.len()) =>
-            {
-                last.end = at
+pub fn read(
+    header: &str,
+    functions: &[(usize, String)],
+    base: usize,
+    warnings: &mut Vec<Error>,
+) -> Vec<Annotation> {
+    let mut annotations = Vec::new();
+    for (comment, subject) in comments::read(header, functions) {
+        let tags = tags(&header[comment.clone()], base + comment.start, warnings);
+        match subject {
+            _ if tags.is_empty() => {}
+            Subject::Function(name) => annotations.push(Annotation { function: Some(name), tags }),
+            Subject::Nothing => annotations.push(Annotation { function: None, tags }),
+            Subject::Other => {
+                warnings.extend(tags.iter().find(|tag| tag.name == "extension").map(|tag| {
+                    let help = "it may be a type, an inline function or behind an `#if`; \
+                            a comment about a whole extension needs a blank line after it";
+                    let message =
+                        "this comment is not on a function that can be bound, and is ignored";
+                    Error::at(tag.value.span(), message).help(help).into_warning()
+                }))
             }
-            (Some("/**" | "/*!" | "///" | "//!"), _) => comments.push(start..at),
-            _ => {}
         }
     }
-    comments
+    annotations
 }
 
-/// Whether `text`, a comment of `len` bytes and what follows it, ends on the line after a `//` one.
-fn continues(text: &str, len: usize) -> bool {
-    text.starts_with("//") && text[len..].trim_matches([' ', '\t', '\r']) == "\n"
-}
+fn tags(comment: &str, base: usize, warnings: &mut Vec<Error>) -> Vec<Tag> {
+    let comment = comment.strip_suffix("*/").map_or(comment, |it| it.trim_end_matches('*'));
+    let starts_word =
+        |at: &usize| comment[..*at].ends_with(|c: char| c.is_whitespace() || "*/!<".contains(c));
+    let starts: Vec<_> = comment.match_indices('@').map(|(at, _)| at).filter(starts_word).collect();
 
-fn tags(comment: &str, base: usize) -> Vec<Tag> {
-    let comment = comment.strip_suffix("*/").unwrap_or(comment);
     let mut tags = Vec::new();
-    for (at, _) in comment.match_indices('@') {
-        let (before, rest) = (&comment[..at], &comment[at + 1..]);
-        let word = rest.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
-        let starts_word = before.ends_with(|c: char| c.is_whitespace() || "*/!".contains(c));
-        let Some(name) = TAGS.into_iter().find(|tag| *tag == word && starts_word) else { continue };
+    for (index, &at) in starts.iter().enumerate() {
+        let text = &comment[at + 1..starts.get(index + 1).copied().unwrap_or(comment.len())];
+        let (word, text) =
+            text.split_at(text.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(text.len()));
+        let own_span = base + at..base + at + 1 + word.len();
+        let Some(name) = nearest(word, &mut TAGS.into_iter()) else { continue };
+        if name != word {
+            let warning = Error::at(own_span, format!("unknown tag `@{word}`"));
+            warnings.push(warning.help(format!("did you mean `@{name}`?")).into_warning());
+            continue;
+        }
 
-        let line = rest[word.len()..].lines().next().unwrap_or_default();
-        let line = line.split(" @").next().unwrap_or_default();
-        let value = line.trim();
-        let start = base + at + 1 + word.len() + (line.len() - line.trim_start().len());
-        let span = if value.is_empty() {
-            base + at..base + at + 1 + word.len()
-        } else {
-            start..start + value.len()
-        };
-        tags.push(Tag { name, value: Spanned::new(span, value.to_owned()) });
+        let mut lines = text.lines();
+        let first = lines.next().unwrap_or_default();
+        let start = own_span.end + (first.len() - first.trim_start().len());
+        let mut value = first.trim().to_owned();
+        let span = if value.is_empty() { own_span } else { start..start + value.len() };
+        if name == "optional" && !value.is_empty() {
+            let prose =
+                lines.map(|line| line.trim().trim_start_matches(['*', '/', '!', '<']).trim_start());
+            prose
+                .take_while(|line| !line.is_empty() && !line.starts_with('\\'))
+                .for_each(|line| value.extend([" ", line]));
+        }
+        tags.push(Tag { name, value: Spanned::new(span, value) });
     }
     tags
 }

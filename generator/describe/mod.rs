@@ -2,6 +2,7 @@
 
 pub mod annotations;
 mod builtin;
+mod comments;
 mod overlay;
 pub mod schema;
 mod sources;
@@ -94,7 +95,9 @@ impl Description {
         let mut overlay = overlay::Overlay { written: &written, merged: &mut self.api, warnings };
         for AnnotatedHeader { path, text, functions } in headers {
             let base = self.sources.add(path.display().to_string(), text.clone());
-            annotations::read(text, functions, base).iter().try_for_each(|it| overlay.apply(it))?;
+            annotations::read(text, functions, base, overlay.warnings)
+                .iter()
+                .try_for_each(|it| overlay.apply(it))?;
         }
         Ok(())
     }

@@ -23,7 +23,7 @@ fn matches(patterns: &[Text], name: &str) -> bool {
 fn words(value: &Text) -> Vec<Text> {
     let mut start = value.span().start;
     let mut words = Vec::new();
-    for word in value.get_ref().split([',', ' ']) {
+    for word in value.get_ref().split([',', ' ', '\t']) {
         words.extend(
             (!word.is_empty()).then(|| Spanned::new(start..start + word.len(), word.to_owned())),
         );
@@ -89,6 +89,8 @@ impl Overlay<'_> {
             match tag.name {
                 // What a required function needs, its extension needs.
                 "requires" if !is_optional => self.describe_extensions(&homes, tag)?,
+                // Doxygen's own `@since`, in prose.
+                "since" if homes.is_empty() && version(&tag.value).is_err() => {}
                 "optional" => self.make_optional(&function, &homes, &tag.value)?,
                 _ => self.describe_function(&function, tag)?,
             }

@@ -123,3 +123,38 @@ fn errors_point_into_the_header() {
         );
     }
 }
+
+#[test]
+fn a_comment_goes_with_its_own_declaration() {
+    let header = "int a(int); ///< @extension first
+        /// @extension second\t@optional it came
+        /// late
+        int b(int);
+        int c(int); /**< @extension second **/
+        int unlisted(int);
+        /** @extension first */
+        /* To do: rename; maybe. */
+        __attribute__((deprecated(\"use a; it is faster\"))) int d(int);
+        #ifdef NEVER
+        /** @extension first
+            @since 9.0 @optional on other systems */
+        int inactive(int);
+        #endif
+        /** @extension helpers */
+        static inline int helper(void) { return 0; }
+        /** @extension first */
+        #define LIMIT 1
+        int after_macro(int);
+        /** @since March 2020 */
+        int undated(int);
+        /** @extension first @optinal soon */
+        int e(int);";
+    let toml = "extensions.first.functions = ['a', 'd', 'e']
+        extensions.second = { functions = ['b', 'c'], optional.b = 'it came late' }";
+    let (annotated, written) = (tool(header, ""), tool(&header.replace('@', ""), toml));
+    let warnings = generate(&annotated).exits(0).err;
+    generate(&written).out();
+    assert_eq!(tree(&annotated.join("out/tool/src")), tree(&written.join("out/tool/src")));
+    assert_has!(warnings, "tool.h:11:", "tool.h:15:", "tool.h:17:", "did you mean `@optional`?");
+    assert_eq!(warnings.matches("warning").count(), 4, "{warnings}");
+}
