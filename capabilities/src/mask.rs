@@ -41,15 +41,20 @@ impl Mask {
         let (api, quiet) = (api.name, api.names.is_empty());
         let (name, limit) = item.split_once('=').unwrap_or((item, ""));
         let name = name.trim_ascii();
+        let is_ours = name.get(..api.len()).is_some_and(|start| start.eq_ignore_ascii_case(api));
+        let malformed =
+            || warn(format_args!("{MAX_VERSION} has `{item}`; write it as `{api}=1.2`"));
         match limit.trim_ascii().parse::<Version>() {
+            // As in CUDA's own `11080`.
+            Ok(limit) if is_ours && matches!(limit.numbers(), [1000..=u32::MAX]) => malformed(),
             Ok(limit) if name.eq_ignore_ascii_case(api) => {
                 self.max_version = Some(self.max_version.map_or(limit, |other| other.min(limit)));
             }
             Ok(_) if !quiet && distance(name, api) <= 1 => {
                 warn(format_args!("{MAX_VERSION} names `{name}`; did you mean `{api}`?"));
             }
-            Ok(_) => {}
-            Err(_) => warn(format_args!("{MAX_VERSION} has `{item}`; write it as `{api}=1.2`")),
+            Err(_) if is_ours || item.starts_with(|c: char| c.is_ascii_digit()) => malformed(),
+            _ => {}
         }
     }
 

@@ -1,6 +1,6 @@
 //! `capgen check`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use capgen_capabilities::__private::Expression;
 use capgen_capabilities::Version;
@@ -42,11 +42,15 @@ pub fn run(Arguments { expression: text, lookup }: &Arguments) -> Result<Answer>
     let found = lookup.find(&names)?;
     let api_of: HashMap<_, _> =
         names.iter().copied().zip(found.apis.iter().map(String::as_str)).collect();
-    let apis = Vec::from_iter(std::collections::BTreeSet::from_iter(api_of.values().copied()));
+    let apis = match &found.models[..] {
+        [only] if names.is_empty() => vec![only.name.as_str()],
+        _ => Vec::from_iter(BTreeSet::from_iter(api_of.values().copied())),
+    };
     if apis.len() != 1 && names.len() < terms.len() {
         return Err(Error::new(
             "a version is ambiguous unless the names beside it are all of one API",
-        ));
+        )
+        .help("--api names the API of a version that stands alone"));
     }
 
     let check = Check { expression: &expression, terms, api_of, apis };
@@ -56,7 +60,10 @@ pub fn run(Arguments { expression: text, lookup }: &Arguments) -> Result<Answer>
             lines.push(paint(STRONG, &named.name));
         }
         match check.choose(&named.report, Choice::new()) {
-            Some(choice) => lines.extend(check.acceptance(&choice)),
+            Some(choice) => {
+                check.warn_of_faults(&named.report);
+                lines.extend(check.acceptance(&choice));
+            }
             None => {
                 lines.extend(check.rejections(&named.report));
                 all_met = false;
@@ -85,8 +92,12 @@ fn name_of(term: &Expression) -> Option<&str> {
 fn objection(term: &Expression, target: &TargetReport) -> Option<String> {
     if let Expression::Version(needs) = term {
         let has = target.version.as_deref().unwrap_or("unknown");
-        return (has.parse::<Version>().ok() < Some(*needs))
-            .then(|| format!("needs version {needs}; has {has}"));
+        let is_too_low = |version: &&str| version.parse::<Version>().ok() < Some(*needs);
+        if is_too_low(&has) {
+            return Some(format!("needs version {needs}; has {has}"));
+        }
+        let limit = target.max_version.as_deref().filter(is_too_low)?;
+        return Some(format!("needs version {needs}, which is disabled by a mask at {limit}"));
     }
     let name = name_of(term)?;
     let verdict = reports::verdict(target, name);
@@ -94,6 +105,7 @@ fn objection(term: &Expression, target: &TargetReport) -> Option<String> {
         (true, _) if verdict.per_device => Some(format!("{name} needs a device")),
         (true, _) => None,
         (false, Some(reason)) => Some(format!("{name} ({reason}): {}", verdict.detail)),
+        (false, None) if verdict.word == "no" => Some(format!("{name} is not supported")),
         (false, None) => Some(format!("{name} has only a {}", verdict.word)),
     }
 }
@@ -126,6 +138,16 @@ impl<'a> Check<'a> {
         })
     }
 
+    /// A program on this machine may meet the same broken driver.
+    fn warn_of_faults(&self, report: &Report) {
+        for (name, api) in self.apis.iter().filter_map(|name| report.apis.get_key_value(*name)) {
+            if !api.targets.is_empty() || api.error_kind.as_deref() != Some("not-found") {
+                reports::faults(api)
+                    .for_each(|fault| terminal::warn(Error::new(format!("{name}: {fault}"))));
+            }
+        }
+    }
+
     fn acceptance(&self, choice: &Choice<'_>) -> Vec<String> {
         let chosen = choice
             .iter()
@@ -138,7 +160,9 @@ impl<'a> Check<'a> {
         for &api in &self.apis {
             let targets: Vec<_> =
                 report.apis.get(api).into_iter().flat_map(reports::candidates).collect();
-            if targets.is_empty() {
+            if targets.is_empty()
+                || report.apis.get(api).is_some_and(|it| reports::faults(it).next().is_some())
+            {
                 let why = reports::absence(report.apis.get(api));
                 lines.push(format!(
                     "{} {}",
@@ -154,9 +178,7 @@ impl<'a> Check<'a> {
                     "{word} {}",
                     plain(format_args!("{api} {}", reports::label(target)))
                 ));
-                lines.extend(
-                    objections.iter().chain(&target.error).map(|it| format!("    {}", plain(it))),
-                );
+                lines.extend(objections.iter().map(|it| format!("    {}", plain(it))));
             }
         }
         lines

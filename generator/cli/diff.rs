@@ -69,18 +69,27 @@ fn api_changes(before: &ApiReport, after: &ApiReport) -> Vec<String> {
     lines
 }
 
-/// Drivers come in any order, so targets are paired by name, and only the rest by position.
+/// Drivers come in any order, so the targets that are most alike are paired first.
 fn pairs<'a>(
     before: &'a [TargetReport],
     after: &'a [TargetReport],
 ) -> Vec<(Option<&'a TargetReport>, Option<&'a TargetReport>)> {
+    fn parent<'a>(target: &TargetReport, all: &'a [TargetReport]) -> Option<&'a str> {
+        let id = target.parent.as_ref()?;
+        all.iter().find(|it| it.id == *id).map(|it| it.name.as_str())
+    }
+    let are_alike = |old: &TargetReport, new: &TargetReport, strictness: u8| {
+        old.scope == new.scope
+            && (strictness < 1 || old.name == new.name)
+            && (strictness < 2 || parent(old, before) == parent(new, after))
+            && (strictness < 3
+                || (&old.version, &old.extensions) == (&new.version, &new.extensions))
+    };
     let mut unpaired: Vec<_> = after.iter().collect();
     let mut pairs: Vec<_> = before.iter().map(|target| (Some(target), None)).collect();
-    for by_name in [true, false] {
+    for strictness in (0..=3).rev() {
         for (old, (_, new)) in before.iter().zip(&mut pairs).filter(|(_, (_, new))| new.is_none()) {
-            let found = unpaired
-                .iter()
-                .position(|it| it.scope == old.scope && (!by_name || it.name == old.name));
+            let found = unpaired.iter().position(|it| are_alike(old, it, strictness));
             *new = found.map(|index| unpaired.remove(index));
         }
     }
@@ -98,7 +107,10 @@ fn target_changes(before: &TargetReport, after: &TargetReport) -> Vec<String> {
     for name in extensions.into_iter().chain(functions) {
         let [old, new] = [before, after].map(|target| reports::verdict(target, name));
         let sign = match (old.supported, new.supported) {
-            _ if (&old.word, &old.reason) == (&new.word, &new.reason) => continue,
+            _ if (&old.word, &old.reason) == (&new.word, &new.reason) => {
+                lines.extend(change(name, nuance(before, name), nuance(after, name)));
+                continue;
+            }
             (false, true) => paint(GOOD, "+"),
             (true, false) => paint(BAD, "-"),
             _ => paint(NOTABLE, "~"),
@@ -112,4 +124,16 @@ fn target_changes(before: &TargetReport, after: &TargetReport) -> Vec<String> {
         ));
     }
     lines
+}
+
+/// What can differ under one verdict. Other details only repeat a change that is already listed.
+fn nuance<'a>(target: &'a TargetReport, name: &str) -> Option<&'a str> {
+    match target.extensions.get(name) {
+        Some(extension) => {
+            let is_its_own =
+                matches!(extension.reason.as_deref()?, "revision" | "device-attribute");
+            extension.detail.as_deref().filter(|_| is_its_own)
+        }
+        None => target.functions.get(name)?.level.as_deref(),
+    }
 }

@@ -51,6 +51,21 @@ struct Common {
     machine: Machine,
 }
 
+/// Every toolkit from 11 to 13 compiles for it.
+const COMMON_ARCHITECTURE: &str = "sm_75";
+
+impl Common {
+    /// The one that was given or detected, or why there is none.
+    fn architecture(&self) -> Result<Result<String, String>> {
+        Ok(match self.arch {
+            Some(given) => Ok(given.to_string()),
+            None => {
+                self.machine.architecture(&super::description("cuda".as_ref())?.validate()?.model)
+            }
+        })
+    }
+}
+
 pub fn run(Arguments { command }: &Arguments) -> Result<Answer> {
     let (Command::Verify { common, .. } | Command::Show { common, .. }) = command;
     let model = super::description(&common.api)?.validate()?.model;
@@ -64,7 +79,7 @@ pub fn run(Arguments { command }: &Arguments) -> Result<Answer> {
 }
 
 fn verify(model: &Model, common: &Common, json: bool) -> Result<Answer> {
-    let api = common.machine.compile(model, Question::Verify(common.arch.map(|it| it.to_string())));
+    let api = common.machine.compile(model, Question::Verify(common.architecture()?));
     let passed = api.targets.first().is_some_and(|target| {
         let failed = target.functions.values().any(|it| it.level.is_some() && it.route == "absent");
         let lacks_group = target
@@ -140,8 +155,8 @@ fn show(model: &Model, common: &Common, name: &str) -> Result<Answer> {
     paragraphs.extend(function.doc.iter().chain(&function.manual).map(plain));
     terminal::print(&(paragraphs.join("\n\n") + "\n\n"))?;
 
-    let api =
-        common.machine.compile(model, Question::Ptx(full, common.arch.map(|it| it.to_string())));
+    let architecture = common.architecture()?.unwrap_or_else(|_| COMMON_ARCHITECTURE.to_owned());
+    let api = common.machine.compile(model, Question::Ptx { name: full, architecture });
     match api.extra.get(PTX).and_then(|it| it.as_str()).map(ptx::for_terminal) {
         Some(ptx) => terminal::print_data(ptx).map(|()| Answer::Yes),
         None => Err(Error::new("there is no PTX to show").help(api.error.unwrap_or_default())),

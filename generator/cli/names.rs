@@ -30,14 +30,16 @@ impl Lookup {
     pub fn find(&self, names: &[&str]) -> Result<Found> {
         let models = super::models(&self.apis)?;
         let owners: Vec<_> = names.iter().map(|name| owner(&models, name)).collect();
-        let is_owner = |model: &&Model| owners.iter().flatten().any(|it| it.name == model.name);
+        let is_owner = |model: &&Model| {
+            models.len() == 1 || owners.iter().flatten().any(|it| it.name == model.name)
+        };
         let reports = self.reports.get(&models.iter().filter(is_owner).collect::<Vec<_>>())?;
 
         let mut apis = Vec::new();
         for (&name, owner) in names.iter().zip(owners) {
             let known = || models.iter().flat_map(Model::names);
             // A vendor's name that no driver here lists is a plain "no", unless it looks misspelt.
-            let owner = owner.filter(|_| nearest(name, &mut known()).is_none_or(|it| it == name));
+            let owner = owner.filter(|_| !is_misspelt(name, &mut known()));
             let api = reported_by(&reports, name)
                 .or(owner.map(|model| model.name.as_str()))
                 .ok_or_else(|| {
@@ -54,10 +56,20 @@ impl Lookup {
     }
 }
 
+/// Whether it is nearly a known name of the same vendor. `cl_amd_printf` is not `cl_arm_printf`.
+fn is_misspelt(name: &str, known: &mut dyn Iterator<Item = &str>) -> bool {
+    let vendor = |name: &str| name.split('_').take(2).collect::<String>().to_ascii_lowercase();
+    nearest(name, known).is_some_and(|near| near != name && vendor(near) == vendor(name))
+}
+
 /// The API that describes a name, or whose drivers advertise names that start as it does.
 fn owner<'a>(models: &'a [Model], name: &str) -> Option<&'a Model> {
-    let prefix = name.split_inclusive('_').next().unwrap_or(name);
-    let is_alike = |condition: &Condition| matches!(condition, Condition::Advertised(names) if names.iter().any(|it| it.starts_with(prefix)));
+    // `cl_` stands for `cles_` too.
+    let prefix = name.split_once('_').map(|(prefix, _)| prefix);
+    let starts_alike = |known: &String| {
+        prefix.zip(known.split_once('_')).is_some_and(|(prefix, (own, _))| prefix.starts_with(own))
+    };
+    let is_alike = |condition: &Condition| matches!(condition, Condition::Advertised(names) if names.iter().any(starts_alike));
     let advertises_alike =
         |model: &&Model| model.extensions.values().flat_map(|it| &it.conditions).any(is_alike);
     models

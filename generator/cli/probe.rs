@@ -33,6 +33,9 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
     if !arguments.apis.is_empty() {
         for machine in &mut machines {
             machine.report.apis.retain(|name, _| models.iter().any(|model| model.name == *name));
+            for model in models.iter().filter(|it| !machine.report.apis.contains_key(&it.name)) {
+                terminal::warn(Error::new(format!("{} is not in {}", model.name, machine.name)));
+            }
         }
     }
     match &machines[..] {

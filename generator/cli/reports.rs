@@ -76,15 +76,25 @@ pub fn label(target: &TargetReport) -> String {
     }
 }
 
-/// Why an API has nothing to run on, in one line.
+/// What failed while an API was asked, each in one line.
+pub fn faults(api: &ApiReport) -> impl Iterator<Item = String> {
+    let one_line = |error: &str| {
+        let lines = error.lines().map(str::trim).filter(|line| !line.ends_with(": not found"));
+        lines.collect::<Vec<_>>().join(" ").trim_end_matches(" Tried:").to_owned()
+    };
+    let of_target = move |target: &TargetReport| {
+        let error = one_line(target.error.as_ref()?);
+        Some(if target.scope == "library" { error } else { format!("{}: {error}", label(target)) })
+    };
+    api.error.as_deref().map(one_line).into_iter().chain(api.targets.iter().filter_map(of_target))
+}
+
+/// Why some or all of an API's targets are missing, in one line.
 pub fn absence(api: Option<&ApiReport>) -> String {
-    match api.map(|api| &api.error) {
+    match api.map(|api| Vec::from_iter(faults(api))) {
         None => "it is not in the report".to_owned(),
-        Some(None) => "it has no device".to_owned(),
-        Some(Some(error)) => {
-            let lines = error.lines().map(str::trim).filter(|line| !line.ends_with(": not found"));
-            lines.collect::<Vec<_>>().join(" ").trim_end_matches(" Tried:").to_owned()
-        }
+        Some(faults) if faults.is_empty() => "it has no device".to_owned(),
+        Some(faults) => faults.join("; "),
     }
 }
 
@@ -101,7 +111,9 @@ pub struct Verdict {
 }
 
 pub fn verdict(target: &TargetReport, name: &str) -> Verdict {
-    if let Some(function) = target.functions.get(name) {
+    let extension = target.extensions.get(name);
+    // As in a generated crate, an extension goes before a function of the same name.
+    if let (None, Some(function)) = (extension, target.functions.get(name)) {
         let word = match function.route.as_str() {
             "native" => "yes",
             "absent" => "no",
@@ -119,7 +131,6 @@ pub fn verdict(target: &TargetReport, name: &str) -> Verdict {
             per_device: function.per_device == Some(true),
         };
     }
-    let extension = target.extensions.get(name);
     let supported = extension.is_some_and(|it| it.supported);
     Verdict {
         supported,

@@ -66,6 +66,23 @@ impl Context<'_> {
         self.version(since).ok()?
     }
 
+    /// Nothing can be removed before it is added.
+    pub(super) fn check_lifetimes(&self) -> Result<()> {
+        let extensions = self.api.extensions.values().map(|it| (&it.since, &it.removed_in));
+        let functions = self.api.functions.values().map(|it| (&it.since, &it.removed_in));
+        for lifetime in extensions.chain(functions) {
+            if let (Some(since), Some(removed_in)) = lifetime
+                && removed_in.get_ref().0 <= since.get_ref().0
+            {
+                return Err(Error::at(
+                    removed_in.span(),
+                    "`removed_in` must be later than `since`",
+                ));
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn warn_of_unchecked_since(&self, warnings: &mut Vec<Error>) {
         let extensions = self.api.extensions.values().map(|it| &it.since);
         let first =

@@ -51,6 +51,7 @@ pub fn validate(
     types::apply(api, &mut facts)?;
     let context = Context { description, api, facts: &facts };
 
+    context.check_lifetimes()?;
     context.warn_of_unchecked_since(warnings);
 
     let mut functions = functions::annotate(&context)?;

@@ -65,6 +65,7 @@ impl Reporter<'_> {
             name: target.name().to_owned(),
             version: target.version().map(|version| version.to_string()),
             version_text: Some(target.version_text().to_owned()).filter(|text| !text.is_empty()),
+            max_version: target.shared.instance.mask.max_version.map(|limit| limit.to_string()),
             arch: target.compute_capability().map(|it| format!("sm_{}{}", it.major(), it.minor())),
             error: fault.as_ref().map(ToString::to_string),
             error_kind: fault.map(|fault| fault.key().to_owned()),

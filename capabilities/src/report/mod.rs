@@ -63,6 +63,9 @@ pub struct TargetReport {
     /// The version as the driver wrote it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub version_text: Option<String>,
+    /// The highest version that a mask allows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_version: Option<String>,
     /// Its GPU architecture, such as `sm_90`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub arch: Option<String>,

@@ -18,9 +18,6 @@ pub const COMMAND: &str = "__ask";
 /// The key of the reply that holds the answer to [`Question::Ptx`].
 pub const PTX: &str = "ptx";
 
-/// Every toolkit from 11 to 13 compiles for it.
-const COMMON_ARCHITECTURE: Architecture = Architecture::new(7, 5);
-
 #[derive(Deserialize, Serialize)]
 pub struct Request<M> {
     pub model: M,
@@ -32,10 +29,13 @@ pub struct Request<M> {
 #[derive(Deserialize, Serialize)]
 pub enum Question {
     Report,
-    /// Verify libdevice, for this architecture or the one that is detected.
-    Verify(Option<String>),
-    /// Compile one intrinsic, likewise.
-    Ptx(String, Option<String>),
+    /// Verify libdevice for this architecture, or say why there is none.
+    Verify(Result<String, String>),
+    /// Compile one intrinsic for an architecture.
+    Ptx {
+        name: String,
+        architecture: String,
+    },
 }
 
 pub fn run() -> Result<std::convert::Infallible> {
@@ -69,24 +69,20 @@ impl<M: std::borrow::Borrow<Model>> Request<M> {
             Err(error) => return only_api(error.report()),
         };
         let resolved = || only_api(library.report(catalog));
-        let choose = |given: &Option<String>| {
-            given.as_ref().map_or_else(Architecture::detect, |it| it.parse().ok())
-        };
         match &self.question {
             Question::Report => resolved(),
-            Question::Verify(given) => {
-                verify(&library, catalog, choose(given)).unwrap_or_else(|why| {
-                    let mut report = resolved();
-                    report.targets.iter_mut().for_each(|target| target.arch.clone_from(given));
-                    note_not_compiled(&mut report, &why);
-                    report
-                })
-            }
-            Question::Ptx(name, given) => {
-                let (architecture, mut report) =
-                    (choose(given).unwrap_or(COMMON_ARCHITECTURE), resolved());
-                match Compiler::new(&library, catalog).and_then(|it| it.ptx_of(name, architecture))
-                {
+            Question::Verify(given) => verify(&library, catalog, given).unwrap_or_else(|why| {
+                let mut report = resolved();
+                report.targets.iter_mut().for_each(|target| target.arch = given.clone().ok());
+                note_not_compiled(&mut report, &why);
+                report
+            }),
+            Question::Ptx { name, architecture } => {
+                let mut report = resolved();
+                let compile = || -> Result<_, Box<dyn std::error::Error>> {
+                    Ok(Compiler::new(&library, catalog)?.ptx_of(name, architecture.parse()?)?)
+                };
+                match compile() {
                     Ok(ptx) => drop(report.extra.insert(PTX.into(), ptx.into())),
                     Err(error) => report.error = Some(error.to_string()),
                 }
@@ -103,11 +99,11 @@ fn only_api(report: Report) -> ApiReport {
 fn verify(
     library: &Library,
     catalog: &'static Catalog,
-    architecture: Option<Architecture>,
+    architecture: &Result<String, String>,
 ) -> Result<ApiReport, String> {
     let compiler = Compiler::new(library, catalog).map_err(|error| error.to_string())?;
-    let architecture =
-        architecture.ok_or("there is no GPU to take the architecture from; give --arch")?;
+    let architecture = architecture.as_ref().map_err(|why| format!("{why}; give --arch"))?;
+    let architecture = architecture.parse::<Architecture>().map_err(|error| error.to_string())?;
     let verification = compiler.verify(architecture).map_err(|error| error.to_string())?;
     Ok(only_api(compiler.report(&verification)))
 }

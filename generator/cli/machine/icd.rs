@@ -23,8 +23,15 @@ struct Driver {
 
 pub fn ask_one_by_one(together: &Failure, ask: Ask<'_>) -> ApiReport {
     let drivers = installed();
-    if drivers.is_empty() || matches!(together, Failure::NotStarted(_)) {
+    if matches!(together, Failure::NotStarted(_)) {
         return together.report("asking OpenCL");
+    }
+    // What fails with no driver at all is no driver's fault.
+    if drivers.is_empty() || ask_only(&[], ask).is_err() {
+        return together.report(&match var_os("CAPGEN_OPENCL_PATH").filter(|it| !it.is_empty()) {
+            Some(path) => format!("the OpenCL library at {}", path.display()),
+            None => "asking OpenCL".to_owned(),
+        });
     }
     let mut merged = ApiReport::default();
     let mut errors = Vec::new();

@@ -11,8 +11,11 @@ pub fn warn_of_unknown_names(models: &[&Model], report: &Report) {
 
     let mut apis: Vec<&str> = models.iter().map(|model| model.name.as_str()).collect();
     Description::built_in_names().for_each(|name| apis.push(name));
-    for (api, _) in list("CAPGEN_MAX_VERSION").split(',').filter_map(|item| item.split_once('=')) {
-        if !apis.iter().any(|known| known.eq_ignore_ascii_case(api.trim())) {
+    for item in list("CAPGEN_MAX_VERSION").split(',') {
+        let api = item.trim().split(['=', ':', ' ']).next().unwrap_or_default();
+        if api.starts_with(char::is_alphabetic)
+            && !apis.iter().any(|known| known.eq_ignore_ascii_case(api))
+        {
             let warning =
                 Error::new(format!("CAPGEN_MAX_VERSION names `{api}`, which is not an API"));
             terminal::warn(warning.suggest(

@@ -7,6 +7,7 @@ mod supervise;
 
 use std::time::Duration;
 
+use capgen_capabilities::nvvm::Level;
 use capgen_capabilities::report::{ApiReport, Report};
 
 use self::child::{Question, Request};
@@ -31,7 +32,11 @@ pub struct Machine {
 const USUAL_TIME_LIMIT: Duration = Duration::from_secs(15);
 const COMPILING_TIME_LIMIT: Duration = Duration::from_secs(120);
 
+/// An empty variable counts as unset, and gives zero.
 fn seconds(text: &str) -> Result<Duration, &'static str> {
+    if text.is_empty() {
+        return Ok(Duration::ZERO);
+    }
     let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
     seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds, up to a day")
 }
@@ -51,16 +56,49 @@ impl Machine {
         Request { model, question, accept_newer_revisions, per_thread_stream }
     }
 
+    fn time_limit(&self, usual: Duration) -> Duration {
+        self.timeout.filter(|limit| !limit.is_zero()).unwrap_or(usual)
+    }
+
+    /// The architecture of the first CUDA device, or why there is none.
+    pub fn architecture(&self, cuda: &Model) -> Result<String, String> {
+        let report = self.ask(cuda);
+        let mut kinds =
+            report.targets.iter().map(|it| &it.error_kind).chain([&report.error_kind]).flatten();
+        match report.targets.iter().find_map(|target| target.arch.clone()) {
+            Some(architecture) => Ok(architecture),
+            None if kinds.all(|kind| kind == "not-found" || kind == "no-device") => {
+                Err("there is no GPU to take the architecture from".to_owned())
+            }
+            None => Err(super::reports::absence(Some(&report))),
+        }
+    }
+
     /// Asks a question that takes libNVVM, which ends its process on some damaged files.
     pub fn compile(&self, model: &Model, question: Question) -> ApiReport {
-        let limit = self.timeout.unwrap_or(COMPILING_TIME_LIMIT);
-        supervise::run(&self.request(model, question), &[], limit).unwrap_or_else(|failure| {
-            let mut report = self.ask(model);
-            let failed = failure.report("compiling with this file");
-            (report.error, report.error_kind) = (failed.error, failed.error_kind);
-            child::note_not_compiled(&mut report, "the compiler gave no answer");
-            report
-        })
+        let (request, limit) =
+            (self.request(model, question), self.time_limit(COMPILING_TIME_LIMIT));
+        let failure = match supervise::run(&request, &[], limit) {
+            Ok(report) => return report,
+            Err(failure) => failure,
+        };
+        // Verifying also runs the code. If all goes well with no driver, the driver was at fault.
+        let no_driver = [("CAPGEN_CUDA_PATH", Some("/nonexistent".into()))];
+        if matches!(request.question, Question::Verify(_))
+            && let Ok(mut report) = supervise::run(&request, &no_driver, limit)
+        {
+            for target in &mut report.targets {
+                target
+                    .not_checked
+                    .insert(Level::Ran.key().to_owned(), format!("the CUDA driver {failure}"));
+            }
+            return report;
+        }
+        let mut report = self.ask(model);
+        let failed = failure.report("compiling with this file");
+        (report.error, report.error_kind) = (failed.error, failed.error_kind);
+        child::note_not_compiled(&mut report, "the compiler gave no answer");
+        report
     }
 
     fn ask(&self, model: &Model) -> ApiReport {
@@ -69,7 +107,7 @@ impl Machine {
         if model.backend == Backend::Libdevice {
             return request.answer();
         }
-        let limit = self.timeout.unwrap_or(USUAL_TIME_LIMIT);
+        let limit = self.time_limit(USUAL_TIME_LIMIT);
         let ask = |variables: &[_]| supervise::run(&request, variables, limit);
         ask(&[]).unwrap_or_else(|failure| match model.backend {
             Backend::OpenCl => icd::ask_one_by_one(&failure, &ask),

@@ -3,7 +3,7 @@
 use std::process::Stdio;
 
 use capgen_tests::fake::Fake;
-use capgen_tests::installed::{Icd, Vendors};
+use capgen_tests::installed::{Icd, Vendors, toolkit};
 use capgen_tests::process::Run;
 use capgen_tests::{Scratch, assert_has, need};
 use serde_json::Value;
@@ -101,6 +101,46 @@ fn every_command_survives_a_crashing_cuda() {
     assert_has!(run("why cuInit", 0).out, "crashed");
     assert_has!(run("check cuda_core", 1).out, "crashed");
     assert_has!(run("generate cuda opencl --from-driver --out out", 0).err, "crashed");
+}
+
+#[test]
+fn a_fault_is_told_whatever_the_answer() {
+    let (vendors, bad) =
+        (need!(Vendors::of(&[Icd::Oclgrind])), Fake::opencl("platform; abort; device"));
+    vendors.add("guilty", &bad.path);
+    assert_has!(vendors.select(&mut capgen("check cl_khr_fp64")).exits(0).err, "guilty.icd");
+    assert_has!(vendors.select(&mut capgen("check cl_khr_fp16")).exits(1).out, "guilty.icd");
+
+    let alone =
+        vendors.select(&mut capgen("probe opencl")).env("CAPGEN_OPENCL_PATH", &bad.path).out();
+    assert!(alone.contains(bad.path.to_str().unwrap()) && !alone.contains(".icd"), "{alone}");
+
+    let (failing, mismatched) =
+        (Fake::opencl("platform; error -6"), Fake::cuda("init 803; device"));
+    let said = capgen("check cl_khr_fp64").env("CAPGEN_OPENCL_PATH", &failing.path).exits(1).out;
+    assert_has!(said, "CL_OUT_OF_HOST_MEMORY");
+    let said = capgen("check cuda_graphs").env("CAPGEN_CUDA_PATH", &mismatched.path).exits(0).err;
+    assert_has!(said, mismatched.path.display());
+}
+
+#[test]
+fn verification_does_not_blame_the_file_for_the_driver() {
+    let (kit, crashing, mismatched) =
+        (need!(toolkit(13)), Fake::cuda("abort; device"), Fake::cuda("init 803"));
+    let run = |arguments, driver: &Fake, code| {
+        capgen(arguments)
+            .env("CUDA_HOME", &kit)
+            .env("CAPGEN_CUDA_PATH", &driver.path)
+            .exits(code)
+            .out
+    };
+    assert_has!(
+        run("libdevice verify --arch sm_80", &crashing, 0),
+        "compiled  349 of 349",
+        "the CUDA driver crashed"
+    );
+    assert_has!(run("libdevice show sinf", &crashing, 0), ".target sm_75");
+    assert_has!(run("libdevice verify", &mismatched, 1), mismatched.path.display(), "give --arch");
 }
 
 #[test]

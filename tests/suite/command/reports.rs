@@ -90,6 +90,11 @@ fn check_wants_one_target_for_each_api() {
     check("cl_khr_fp64 and clCreateCommandQueueWithProperties", 1);
     check("cuda_stream_ordered_allocation", 1);
     check("cl_other_vendor_thing", 1);
+    check("cl_amd_printf or cles_khr_int64 or cl_khr_fp64", 0);
+    machine.run("check 3.0 --api opencl").env("CAPGEN_TIMEOUT", "").out();
+    let masked =
+        machine.run("check 3.0 --api opencl").env("CAPGEN_MAX_VERSION", "opencl=1.2").exits(1);
+    assert_has!(masked.out, "disabled by a mask at 1.2");
     assert_has!(check("cl_khr_fp64 and", 2).err, "found the end");
     assert_has!(check("cuda_grahps", 2).err, "did you mean `cuda_graphs`?");
     assert_has!(check("cuda_graphs and cl_khr_fp64 and 1.2", 2).err, "ambiguous");
@@ -118,6 +123,10 @@ fn masks_come_from_the_environment_and_misspellings_are_reported() {
     }
     assert_has!(ran.err, "`cl_khr_fp46`", "did you mean `cuda`?");
     assert_eq!(ran.err.matches("warning").count(), 2, "{}", ran.err);
+    for mask in ["cuda:11.8", "cuda=11080"] {
+        let said = probe.run("probe opencl cuda").env("CAPGEN_MAX_VERSION", mask).exits(0).err;
+        assert!(said.contains("write it as `cuda=") && said.lines().count() == 1, "{said}");
+    }
 }
 
 #[test]
@@ -210,4 +219,25 @@ fn a_drivers_text_stays_text() {
         "needs 0.9.5; has 0.9.0"
     );
     assert!(page.matches("<script").count() == 1 && !page.contains("://"));
+}
+
+#[test]
+fn diff_ignores_the_order_of_namesakes_and_sees_a_new_revision() {
+    let scratch = Scratch::default();
+    let save = |name: &str, script: &str| {
+        let fake = Fake::opencl(script);
+        scratch
+            .write(name, capgen("probe opencl --json").env("CAPGEN_OPENCL_PATH", &fake.path).out());
+    };
+    let p = "platform; name P; device; name cpu; extensions cl_khr_fp64";
+    let q = "platform; name Q; device; name cpu; extensions cl_khr_command_buffer; revision cl_khr_command_buffer";
+    save("a", &format!("{p}; {q} 36864"));
+    save("swapped", &format!("{q} 36864; {p}"));
+    save("newer", &format!("{q} 36868; {p}"));
+    assert_eq!(capgen_in(&scratch, "diff a swapped").out(), "");
+    let said = capgen_in(&scratch, "diff a newer").exits(1).out;
+    assert!(
+        said.contains("has 0.9.0 -> needs 0.9.5; has 0.9.4") && !said.contains("fp64"),
+        "{said}"
+    );
 }

@@ -26,7 +26,7 @@ fn refused(description: &str, words: &[&str]) {
 
 #[test]
 fn mistakes_in_extensions() {
-    let cases: [(&str, &[&str]); 12] = [
+    let cases: [(&str, &[&str]); 13] = [
         ("«function» = ['shut']", &["unknown key `function`", "did you mean `functions`?"]),
         (
             "functions = ['shut', «'open_dor'»]",
@@ -45,6 +45,7 @@ fn mistakes_in_extensions() {
         ),
         ("since = «1.10»", &["in quotes", "trailing zeros"]),
         ("removed_in = «'1.10'»", &["how to read the library's version"]),
+        ("since = '2.0'\nremoved_in = «'1.0'»", &["later than `since`"]),
         ("optional = { shut = «''» }", &["needs its reason"]),
         ("scope = «'device'»", &["no device scope", "scope = \"library\""]),
         ("scope = «'libary'»", &["did you mean `library`?"]),
