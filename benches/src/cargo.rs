@@ -49,6 +49,7 @@ pub fn package(manifest: &Path) -> Command {
 pub fn release(mut cargo: Command, program: &str) -> Result<PathBuf> {
     let target = paths::output("build");
     cargo.env("OPENCL_HEADERS", paths::installed("opencl-headers/include")?);
+    cargo.env("CUDA_TOOLKIT_PATH", paths::installed("cuda13/nvidia/cu13")?);
     run(cargo.args(["--release", "--bin", program, "--target-dir"]).arg(&target))?;
     Ok(target.join("release").join(program))
 }

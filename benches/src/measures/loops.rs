@@ -61,7 +61,9 @@ pub fn call() -> Result<Vec<Row>> {
             met: ours <= 1.0,
         })
     };
-    [row("CUDA", &["cudarc"]), row("OpenCL", &["bindgen", "cl3", "opencl3"])].into_iter().collect()
+    [row("CUDA", &["cudarc", "cuda_bindings"]), row("OpenCL", &["bindgen", "cl3", "opencl3"])]
+        .into_iter()
+        .collect()
 }
 
 pub fn check() -> Result<Vec<Row>> {

@@ -19,7 +19,7 @@ pub fn listers() -> Result<Vec<Row>> {
         anyhow::Ok(Row::ratio(&measure, KILOBYTES, added(binding)?, &peers?, 1.0))
     };
     Ok(vec![
-        row("CUDA", "capgen_cuda", &["cl3", "cudarc"])?,
+        row("CUDA", "capgen_cuda", &["cl3", "cudarc", "cuda_bindings"])?,
         row("OpenCL", "capgen_opencl", &["cl3", "opencl3", "bindgen"])?,
     ])
 }

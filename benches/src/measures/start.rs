@@ -23,5 +23,8 @@ pub fn listing() -> Result<Vec<Row>> {
         let measure = format!("Instructions from `main` to the device list, {api}");
         anyhow::Ok(Row::ratio(&measure, INSTRUCTIONS, ours, &peers?, limit))
     };
-    Ok(vec![row("CUDA", &["cudarc"], 1.0)?, row("OpenCL", &["cl3", "opencl3", "bindgen"], 0.25)?])
+    Ok(vec![
+        row("CUDA", &["cudarc", "cuda_bindings"], 1.0)?,
+        row("OpenCL", &["cl3", "opencl3", "bindgen"], 0.25)?,
+    ])
 }

@@ -49,6 +49,7 @@ unsafe fn call(subject: &str, count: u64) -> Outcome {
                 use cudarc::driver::sys::{CUresult, cuCtxSynchronize};
                 repeat(count, || cuCtxSynchronize() == CUresult::CUDA_SUCCESS);
             }
+            "cuda_bindings" => repeat(count, || cuda_bindings::cuCtxSynchronize() == 0),
             "raw_opencl" => {
                 let library = Library::new("libOpenCL.so.1")?;
                 let raw: unsafe extern "system" fn(*mut c_void) -> i32 = *library.get("clFlush")?;
