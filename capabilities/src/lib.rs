@@ -66,7 +66,7 @@ pub mod __private {
     pub use crate::library::Library;
     #[cfg(feature = "toolkits")]
     pub use crate::load::cuda_toolkits;
-    pub use crate::load::{Environment, Os, places};
+    pub use crate::load::{Environment, Os, override_variable, places};
     pub use crate::macros::{Wrapper, fmt_enum, fmt_flags};
     pub use crate::mask::nearest;
     pub use crate::requirement::Expression;

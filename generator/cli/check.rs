@@ -141,7 +141,7 @@ impl<'a> Check<'a> {
     /// A program on this machine may meet the same broken driver.
     fn warn_of_faults(&self, report: &Report) {
         for (name, api) in self.apis.iter().filter_map(|name| report.apis.get_key_value(*name)) {
-            if !api.targets.is_empty() || api.error_kind.as_deref() != Some("not-found") {
+            if api.error_kind.as_deref() != Some("not-found") {
                 reports::faults(api)
                     .for_each(|fault| terminal::warn(Error::new(format!("{name}: {fault}"))));
             }
@@ -158,12 +158,10 @@ impl<'a> Check<'a> {
     fn rejections(&self, report: &Report) -> Vec<String> {
         let mut lines = Vec::new();
         for &api in &self.apis {
-            let targets: Vec<_> =
-                report.apis.get(api).into_iter().flat_map(reports::candidates).collect();
-            if targets.is_empty()
-                || report.apis.get(api).is_some_and(|it| reports::faults(it).next().is_some())
-            {
-                let why = reports::absence(report.apis.get(api));
+            let answer = report.apis.get(api);
+            let targets: Vec<_> = answer.into_iter().flat_map(reports::candidates).collect();
+            if targets.is_empty() || answer.is_some_and(reports::has_faults) {
+                let why = reports::absence(answer);
                 lines.push(format!(
                     "{} {}",
                     terminal::word("no"),

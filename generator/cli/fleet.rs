@@ -55,9 +55,10 @@ impl Fleet {
                 unknown.join(" ")
             ));
         }
-        for api in apis.iter().filter(|api| {
-            api.is_none_or(|it| reports::faults(it).next().is_some() || supported(it).is_empty())
-        }) {
+        for api in apis
+            .iter()
+            .filter(|api| api.is_none_or(|it| reports::has_faults(it) || supported(it).is_empty()))
+        {
             terminal::warn(Error::new(format!("{}: {}", model.name, reports::absence(*api))));
         }
         known.into_iter().map(str::to_owned).collect()

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use capgen_capabilities::nvvm::Architecture;
+use capgen_capabilities::nvvm::{Architecture, Level};
 use capgen_capabilities::report::{ApiReport, Report};
 
 use super::machine::Machine;
@@ -86,7 +86,7 @@ fn verify(model: &Model, common: &Common, json: bool) -> Result<Answer> {
             .extensions
             .values()
             .any(|it| !it.supported && it.reason.as_deref() != Some("disabled"));
-        !failed && !lacks_group && !target.not_checked.contains_key("compiled")
+        !failed && !lacks_group && !target.not_checked.contains_key(Level::Compiled.key())
     });
     match json {
         true => probe::print_json(&Report::of(&model.name, api))?,
@@ -106,7 +106,7 @@ fn summary(api: &ApiReport) -> Vec<String> {
         lines.push(field("", paint(NOTABLE, "a mixed pair: the two come from different toolkits")));
     }
     lines.extend(target.arch.iter().map(|arch| field("arch", plain(arch))));
-    let levels = ["resolved", "compiled", "ran"];
+    let levels = [Level::Resolved, Level::Compiled, Level::Ran].map(Level::key);
     for (index, level) in levels.into_iter().enumerate() {
         let reached = target
             .functions

@@ -89,6 +89,10 @@ pub fn faults(api: &ApiReport) -> impl Iterator<Item = String> {
     api.error.as_deref().map(one_line).into_iter().chain(api.targets.iter().filter_map(of_target))
 }
 
+pub fn has_faults(api: &ApiReport) -> bool {
+    faults(api).next().is_some()
+}
+
 /// Why some or all of an API's targets are missing, in one line.
 pub fn absence(api: Option<&ApiReport>) -> String {
     match api.map(|api| Vec::from_iter(faults(api))) {

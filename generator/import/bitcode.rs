@@ -62,10 +62,10 @@ fn signature(llvm: &str) -> Option<Signature> {
             _ => Type::Ptr(ty(llvm.strip_suffix('*')?)?.into()),
         })
     }
-    let (returns, list) = llvm.strip_suffix(')')?.split_once(" (")?;
-    let types = list.split(", ").filter(|it| !it.is_empty());
+    let (returns, types) = bitcode::split_signature(llvm);
     Some(Signature {
         parameters: types
+            .into_iter()
             .zip(1..)
             .map(|(it, number)| Some((format!("arg{number}"), ty(it)?)))
             .collect::<Option<_>>()?,

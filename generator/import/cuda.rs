@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use capgen_capabilities::Version;
+use capgen_capabilities::__private::cuda::unpack_version;
 
 use super::header::Headers;
 use crate::describe::values::VersionText;
@@ -67,7 +67,7 @@ pub fn import(headers: &Headers, also: &[String]) -> Result<Facts> {
                             per_thread: None,
                         },
                         group: section_of(base, &sections),
-                        since: Some(VersionText(Version::new(version / 1000, version % 1000 / 10))),
+                        since: Some(VersionText(unpack_version(version))),
                         ..Function::default()
                     };
                     facts.functions.insert(export.to_owned(), function);

@@ -12,7 +12,7 @@ mod types;
 
 use std::collections::BTreeMap;
 
-use capgen_capabilities::__private::SOURCES;
+use capgen_capabilities::__private::{SOURCES, override_variable};
 use serde_json::{Value as Json, json};
 
 pub use self::docs::describe;
@@ -50,7 +50,7 @@ pub fn render(model: &Model, layout: &Layout, templates: &Templates) -> Result<F
     let api = json!({
         "name": model.name,
         "title": docs::comment(0, [&model.title]).concat().trim(),
-        "path_variable": names::path_variable(&model.name),
+        "path_variable": override_variable(&model.name),
         "backend": model.backend,
         "abi": model.abi,
         "safe_to_load": model.safe_to_load,

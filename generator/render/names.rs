@@ -87,10 +87,6 @@ pub fn static_name(extension: &str) -> String {
     escape_among(&snake_case(extension).to_ascii_uppercase(), &OWN_STATICS)
 }
 
-pub fn path_variable(api: &str) -> String {
-    format!("CAPGEN_{}_PATH", snake_case(api).to_ascii_uppercase())
-}
-
 /// `CL_VERSION_1_2` is `ClVersion1_2`. It gives way to a C type of the same name.
 pub fn table(extension: &str, types: &crate::facts::Types) -> String {
     let mut name = String::new();

@@ -24,7 +24,7 @@ pub use self::error::{Attempt, LoadError, Problem};
 use self::search::Place;
 #[cfg(feature = "libdevice")]
 pub(crate) use self::search::named_by_user;
-pub use self::search::{ListRoots, places};
+pub use self::search::{ListRoots, override_variable, places};
 pub(crate) use self::symbols::Symbols;
 #[cfg(feature = "toolkits")]
 pub use self::toolkit::cuda_toolkits;

@@ -35,7 +35,8 @@ pub type Visit<'a> = &'a mut dyn FnMut(Place<'_>) -> ControlFlow<()>;
 /// Searches the installed toolkits, of which the system's own search is one step.
 pub type ListRoots = fn(&Api, &Environment, Visit<'_>) -> ControlFlow<()>;
 
-pub(super) fn override_variable(api: &str) -> String {
+/// The variable that names an API's file, in place of the search.
+pub fn override_variable(api: &str) -> String {
     let capital =
         |byte: u8| char::from(if byte == b'-' { b'_' } else { byte.to_ascii_uppercase() });
     format!("CAPGEN_{}_PATH", api.bytes().map(capital).collect::<String>())

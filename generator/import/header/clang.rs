@@ -97,7 +97,7 @@ pub fn parse(headers: &Headers) -> Result<Parsed> {
         .default_enum_style(EnumVariation::NewType { is_bitfield: false, is_global: false })
         .default_non_copy_union_style(NonCopyUnionStyle::ManuallyDrop)
         .clang_macro_fallback();
-    let rust = run(builder, headers, "")?;
+    let rust = run(builder, headers)?;
     let Notes { origins, mut files, macros } = notes.take();
     files.sort();
     files.dedup();
@@ -110,14 +110,15 @@ pub fn parse_probes(headers: &Headers, source: &str) -> Result<syn::File> {
         .parse_callbacks(Box::new(NoMacros))
         .allowlist_var(format!("{PROBE}.*"))
         .allowlist_recursively(false);
-    run(builder, headers, source)
+    let source = format!("{}\n{source}", headers.source);
+    run(builder, &Headers { source, ..headers.clone() })
 }
 
-fn run(builder: bindgen::Builder, headers: &Headers, more: &str) -> Result<syn::File> {
+fn run(builder: bindgen::Builder, headers: &Headers) -> Result<syn::File> {
     require_libclang()?;
     let scratch = tempfile::tempdir().map_err(Error::io("write in", &std::env::temp_dir()))?;
     let main = scratch.path().join("capgen.h");
-    std::fs::write(&main, includes(headers)? + "\n" + more).map_err(Error::io("write", &main))?;
+    std::fs::write(&main, includes(headers)?).map_err(Error::io("write", &main))?;
 
     let mut arguments = vec!["-w".to_owned()];
     arguments.extend(headers.folder.iter().map(|path| format!("-iquote{}", path.display())));

@@ -8,6 +8,7 @@ use capgen_tests::process::{Run, isolated};
 use capgen_tests::{facts, need};
 use serde_json::Value;
 
+use super::bench::on;
 use crate::{capgen, entries, items, key};
 
 type Properties = HashMap<String, String>;
@@ -149,46 +150,33 @@ fn verdicts_agree_with_clinfo_and_the_crate_with_probe() {
 
 #[test]
 fn intel_reaches_the_3_1_function_through_its_alias() {
-    let vendors = need!(Vendors::of(&[Icd::Intel]));
-    isolated(
-        "",
-        |child| _ = vendors.select(child),
-        || {
-            let opencl = capgen_opencl::load().unwrap();
-            let device = &opencl.devices()[0];
-            let binding = device.function("clGetKernelSuggestedLocalWorkSize").unwrap();
-            assert_eq!(
-                (binding.route(), binding.symbol()),
-                (Route::Alias, Some("clGetKernelSuggestedLocalWorkSizeKHR"))
-            );
-            assert!(device.is_cl_version_3_1_supported());
-            assert!(
-                device.is_supported("cl_intel_subgroups")
-                    && !device.is_supported("cl_intel_subgroup")
-            );
-        },
-    );
+    on(&[Icd::Intel], |_| {
+        let opencl = capgen_opencl::load().unwrap();
+        let device = &opencl.devices()[0];
+        let binding = device.function("clGetKernelSuggestedLocalWorkSize").unwrap();
+        assert_eq!(
+            (binding.route(), binding.symbol()),
+            (Route::Alias, Some("clGetKernelSuggestedLocalWorkSizeKHR"))
+        );
+        assert!(device.is_cl_version_3_1_supported());
+        assert!(
+            device.is_supported("cl_intel_subgroups") && !device.is_supported("cl_intel_subgroup")
+        );
+    });
 }
 
 #[test]
 fn pocl_has_usm_without_its_deprecated_function() {
-    let vendors = need!(Vendors::of(&[Icd::Pocl]));
-    isolated(
-        "",
-        |child| _ = vendors.select(child),
-        || {
-            let opencl = capgen_opencl::load().unwrap();
-            let device = &opencl.devices()[0];
-            assert!(
-                device.cl_intel_unified_shared_memory().unwrap().clEnqueueMemsetINTEL().is_none()
-            );
-            assert_eq!(key(device.function("clEnqueueMemsetINTEL")), "missing-symbol");
-            assert!(
-                device.is_cl_khr_create_command_queue_supported(),
-                "it is listed on the platform alone"
-            );
-        },
-    );
+    on(&[Icd::Pocl], |_| {
+        let opencl = capgen_opencl::load().unwrap();
+        let device = &opencl.devices()[0];
+        assert!(device.cl_intel_unified_shared_memory().unwrap().clEnqueueMemsetINTEL().is_none());
+        assert_eq!(key(device.function("clEnqueueMemsetINTEL")), "missing-symbol");
+        assert!(
+            device.is_cl_khr_create_command_queue_supported(),
+            "it is listed on the platform alone"
+        );
+    });
 }
 
 #[test]

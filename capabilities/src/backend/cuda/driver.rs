@@ -32,7 +32,7 @@ type GetProcAddress = unsafe extern "system" fn(
 ) -> c_int;
 
 /// CUDA writes 12.9 as 12090.
-fn unpack(version: u32) -> Version {
+pub fn unpack_version(version: u32) -> Version {
     Version::new(version / 1000, version % 1000 / 10)
 }
 
@@ -48,7 +48,7 @@ pub struct Request {
 impl Request {
     /// The version that brought it.
     pub fn since(self) -> Version {
-        unpack(self.version)
+        unpack_version(self.version)
     }
 }
 
@@ -90,7 +90,7 @@ impl Driver {
     }
 
     pub fn version(&self) -> Version {
-        unpack(self.packed_version)
+        unpack_version(self.packed_version)
     }
 
     /// Whether it was initialised by an ancestor of this process.

@@ -6,6 +6,7 @@ use std::ffi::{CStr, c_int};
 use std::sync::Arc;
 
 use self::driver::Driver;
+pub use self::driver::unpack_version;
 use super::{Attach, Attached, Backend, VersionReading, Witness, found};
 use crate::catalog::{Api, Attribute, Function};
 use crate::load::Symbols;

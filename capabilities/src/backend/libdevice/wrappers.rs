@@ -1,5 +1,6 @@
 //! The NVVM IR that calls an intrinsic. Typed pointers are what every libNVVM from 11 on reads.
 
+use super::bitcode::split_signature;
 use crate::Version;
 
 const TRIPLE: &str = "nvptx64-nvidia-cuda";
@@ -39,9 +40,8 @@ pub struct Call {
 impl Call {
     /// `signature` is as in `float (float, i32*)`.
     pub fn new(name: &'static str, signature: &'static str) -> Self {
-        let (returns, list) =
-            signature.trim_end_matches(')').split_once(" (").unwrap_or((signature, ""));
-        Self { name, returns, parameters: list.split(", ").filter(|ty| !ty.is_empty()).collect() }
+        let (returns, parameters) = split_signature(signature);
+        Self { name, returns, parameters }
     }
 
     fn arguments(&self) -> String {

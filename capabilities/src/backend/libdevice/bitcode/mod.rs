@@ -14,7 +14,7 @@ mod types;
 use container::Container;
 pub use error::Error;
 pub use nvvm::check_for_nvvm;
-pub use signature::same_signature;
+pub use signature::{same_signature, split_signature};
 
 /// What a bitcode file declares and defines.
 #[derive(Clone, Debug, PartialEq, Eq)]

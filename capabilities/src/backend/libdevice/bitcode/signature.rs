@@ -1,4 +1,4 @@
-//! Comparing signatures across LLVM's move from typed pointers to `ptr`.
+//! Splitting signatures, and comparing them across LLVM's move from typed pointers to `ptr`.
 
 /// Whether two signatures in LLVM's spelling are the same.
 ///
@@ -7,6 +7,12 @@
 pub fn same_signature(expected: &str, found: &str) -> bool {
     let (expected, found) = (types(expected), types(found));
     expected.len() == found.len() && expected.iter().zip(found).all(|(a, b)| same_type(a, b))
+}
+
+/// The result and the parameters of a signature such as `float (float, i32*)`.
+pub fn split_signature(signature: &str) -> (&str, Vec<&str>) {
+    let mut types = types(signature).into_iter();
+    (types.next().unwrap_or_default(), types.filter(|ty| !ty.is_empty()).collect())
 }
 
 /// The result, then each parameter.
