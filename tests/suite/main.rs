@@ -24,8 +24,8 @@ use std::ffi::CString;
 use std::path::Path;
 use std::process::Command;
 
-use capgen_tests::Scratch;
 use capgen_tests::process::Run;
+use capgen_tests::{Scratch, root};
 use serde_json::Value;
 
 /// The command, with these arguments, which are split at spaces.
@@ -39,6 +39,14 @@ fn capgen(arguments: &str) -> Command {
 fn capgen_in(folder: &Scratch, arguments: &str) -> Command {
     let mut command = capgen(arguments);
     command.current_dir(&**folder);
+    command
+}
+
+/// `capgen generate`, for a `Project` in a scratch folder. All such crates depend on the checkout's
+/// runtime, which is then compiled once for each set of features.
+fn generate_in(folder: &Scratch, arguments: &str) -> Command {
+    let mut command = capgen_in(folder, &format!("generate {arguments} --out out --runtime"));
+    command.arg(root().join("capabilities"));
     command
 }
 

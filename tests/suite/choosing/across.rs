@@ -9,7 +9,7 @@ use capgen_tests::project::Project;
 use capgen_tests::{Scratch, assert_has, need};
 
 use super::{dump, opened, wanted};
-use crate::{capgen, capgen_in};
+use crate::{capgen, capgen_in, generate_in};
 
 const UUID: &str = "5b1c0e7a-0000-4000-8000-000000000001";
 
@@ -141,7 +141,7 @@ fn a_description_keeps_its_own_meaning_of_a_name_that_has_become_portable() {
     folder.write("own.json", capgen_in(&folder, "probe tiers.toml --json --report cl.txt").out());
     capgen_in(&folder, "check fp16 --report own.json").out();
 
-    capgen_in(&folder, "generate tiers.toml --out out --only fp16").out();
+    generate_in(&folder, "tiers.toml --only fp16").out();
     let main = "use tiers_bindings::property::*;
         const _: (Key<u64>, Key<u64>, Key<str>) = (USABLE, SUBGROUP_SIZE, FP64);
         fn main() { let _ = tiers_bindings::Device::is_fp16_supported; }";

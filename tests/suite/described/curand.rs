@@ -4,7 +4,7 @@ use capgen_tests::process::{Run, command};
 use capgen_tests::project::Project;
 use capgen_tests::{Scratch, installed, need};
 
-use super::{on_example, read};
+use super::{generate_example, read};
 
 const IN_C: &str = r#"
 #include <curand.h>
@@ -29,7 +29,7 @@ fn the_host_generator_is_found_in_its_wheel_and_computes_what_it_does_for_c() {
     gcc.env("CPATH", &headers).out();
     let expected = command(scratch.join("main")).env("LD_LIBRARY_PATH", &libraries).out();
 
-    on_example("generate --out out", "curand").env("CPATH", headers).current_dir(&*scratch).out();
+    generate_example(&scratch, "curand").env("CPATH", headers).out();
     let main = read("examples/curand/random.rs");
     let project = Project::new(&scratch, "curand", &[("curand-bindings", "curand")], &main);
     let program = project.with_features(&["calls"]).build();

@@ -7,7 +7,7 @@ use capgen_tests::project::Project;
 use capgen_tests::{Scratch, assert_has, installed, need};
 
 use super::{supported, targets};
-use crate::capgen_in;
+use crate::{capgen_in, generate_in};
 
 const TIERS: &str = r#"
 extends = "opencl"
@@ -30,7 +30,7 @@ requires = "basic and memory >= 1000TiB"
 fn a_programs_own_tiers_are_typed_checks_beside_all_of_opencl() {
     let scratch = Scratch::default();
     scratch.write("tiers.toml", TIERS);
-    capgen_in(&scratch, "generate tiers.toml --out out").out();
+    generate_in(&scratch, "tiers.toml").out();
     let main = r#"fn main() {
         let opencl = tiers_bindings::load().unwrap();
         let device = &opencl.devices()[0];
@@ -100,7 +100,7 @@ lookup = "platform"
 fn a_released_description_with_the_opencl_back_end_still_finds_and_judges_devices() {
     let (headers, scratch) = (need!(installed::file("opencl-headers/include")), Scratch::default());
     scratch.write("mine.toml", ON_OPENCL);
-    capgen_in(&scratch, "generate mine.toml --out out").env("CPATH", headers).out();
+    generate_in(&scratch, "mine.toml").env("CPATH", headers).out();
     let main = r#"use mine_bindings::*;
     fn main() {
         let opencl = load().unwrap();
@@ -142,7 +142,7 @@ fn a_released_description_with_the_cuda_back_end_still_finds_and_judges_devices(
     let headers = need!(installed::file("cuda13/nvidia/cu13/include"));
     let scratch = Scratch::default();
     scratch.write("mine.toml", ON_CUDA);
-    capgen_in(&scratch, "generate mine.toml --out out").env("CPATH", headers).out();
+    generate_in(&scratch, "mine.toml").env("CPATH", headers).out();
     let main = r#"fn main() {
         let cuda = mine_bindings::load().unwrap();
         println!("{} {}", cuda.is_contexts_supported(), cuda.is_pools_supported());

@@ -7,7 +7,7 @@ use capgen_tests::project::Project;
 use capgen_tests::{Scratch, assert_has, installed, need};
 use serde_json::json;
 
-use super::{assert_properties, compile_fake, on_example, supported, targets};
+use super::{assert_properties, compile_fake, generate_example, on_example, supported, targets};
 
 #[test]
 fn the_real_runtime_gives_its_headers_version_and_no_device() {
@@ -20,7 +20,7 @@ fn the_real_runtime_gives_its_headers_version_and_no_device() {
     let version = ["MAJOR", "MINOR", "PATCH"].map(number).join(".");
 
     let scratch = Scratch::default();
-    on_example("generate --out out", "hip").current_dir(&*scratch).out();
+    generate_example(&scratch, "hip").out();
     let main = r#"fn main() {
         let hip = hip_bindings::load().unwrap();
         let (version, devices) = (hip.version().unwrap(), hip.devices().map(<[_]>::len));

@@ -24,7 +24,7 @@ use capgen_tests::project::Project;
 use capgen_tests::{Scratch, fake, root};
 use serde_json::Value;
 
-use crate::{capgen, items};
+use crate::{capgen, generate_in, items};
 
 /// The command, with one of the examples as its last argument.
 fn on_example(arguments: &str, example: &str) -> Command {
@@ -33,16 +33,21 @@ fn on_example(arguments: &str, example: &str) -> Command {
     command
 }
 
-/// A program of the checkout, with the bindings that this command generates. All such programs share
-/// one run-time crate, which is then compiled once.
+/// Generates one of the examples for a `Project`.
+fn generate_example(scratch: &Scratch, example: &str) -> Command {
+    let mut command = generate_in(scratch, "");
+    command.arg(root().join("examples").join(example));
+    command
+}
+
+/// A program of the checkout, with the bindings that this command generates.
 fn program_for<'a>(
     scratch: &'a Scratch,
     generate: &mut Command,
     api: &'a str,
     main: &str,
 ) -> Project<'a> {
-    generate.args(["--out", "out", "--runtime"]).arg(root().join("capabilities"));
-    assert_eq!(generate.current_dir(&**scratch).exits(0).err, format!("wrote out/{api}\n"));
+    assert_eq!(generate.exits(0).err, format!("wrote out/{api}\n"));
     let project = Project::new(scratch, api, &[(&format!("{api}-bindings"), api)], &read(main));
     project.with_features(&["pose", "trace"])
 }

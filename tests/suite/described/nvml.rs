@@ -10,7 +10,7 @@ use capgen_tests::project::Project;
 use capgen_tests::{Scratch, assert_has, need, root};
 use serde_json::json;
 
-use super::{assert_properties, on_example, read, supported, targets};
+use super::{assert_properties, generate_example, on_example, read, supported, targets};
 use crate::{capgen, capgen_in};
 
 const GPUS: &str = "device; name Server GPU; memory 81920; capability 9 0; ecc 1; power 70000; \
@@ -69,7 +69,7 @@ fn each_gpu_supports_only_what_it_answers_for() {
     assert_properties(library, json!({ "driver_version": "535.104.05", "cuda_version": "12.2" }));
     assert_properties(desktop, json!({ "compute_capability": "8.6", "ecc_enabled": null }));
 
-    nvml("generate --out out", &headers, &fake.path).current_dir(&*scratch).out();
+    generate_example(&scratch, "nvml").env("CPATH", &headers).out();
     let main = read("examples/nvml/ecc.rs");
     let project = Project::new(&scratch, "nvml", &[("nvml-bindings", "nvml")], &main);
     let out = project.with_features(&["calls"]).build()().env("CAPGEN_NVML_PATH", &fake.path).out();

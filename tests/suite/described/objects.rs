@@ -5,14 +5,14 @@ use capgen_tests::{Scratch, assert_has, fake, root};
 use serde_json::json;
 
 use super::program_for;
-use crate::{capgen, capgen_in, items};
+use crate::{capgen, capgen_in, generate_in, items};
 
 #[test]
 fn objects_are_targets_of_their_own_and_have_a_place_in_reports() {
     let (scratch, inputs) = (Scratch::default(), root().join("tests/inputs/objects"));
     let library = scratch.join("libkit.so");
     fake::compile(&library, &[&inputs.join("kit.c")]);
-    let mut generate = capgen("generate");
+    let mut generate = generate_in(&scratch, "");
     let project =
         program_for(&scratch, generate.arg(&inputs), "kit", "tests/inputs/objects/main.rs");
     let program = project.build();

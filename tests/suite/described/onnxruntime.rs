@@ -6,7 +6,7 @@ use std::path::Path;
 use capgen_tests::process::{Run, command};
 use capgen_tests::{Scratch, assert_has, installed, need};
 
-use super::{on_example, program_for, targets};
+use super::{generate_example, on_example, program_for, targets};
 use crate::entries;
 
 const ORACLE: &str = r#"
@@ -40,7 +40,7 @@ fn a_release_has_the_fields_of_its_own_header_and_no_newer_one() {
     let (new, old) =
         (need!(installed::file("onnxruntime")), need!(installed::file("onnxruntime-1.16")));
     let (headers, scratch) = (new.join("include"), Scratch::default());
-    let mut generate = on_example("generate", "onnxruntime");
+    let mut generate = generate_example(&scratch, "onnxruntime");
     let main = "examples/onnxruntime/providers.rs";
     let program =
         program_for(&scratch, generate.env("CPATH", &headers), "onnxruntime", main).build();

@@ -5,7 +5,7 @@ use std::process::Command;
 use capgen_tests::process::Run;
 use capgen_tests::{Scratch, assert_has, installed, need};
 
-use super::{on_example, program_for, targets};
+use super::{generate_example, on_example, program_for, targets};
 
 fn silent(command: &mut Command) -> &mut Command {
     command.env("ALSOFT_DRIVERS", "null")
@@ -29,7 +29,7 @@ fn devices_and_the_extensions_of_an_open_one_and_its_context_equal_openal_infos(
     assert_has!(info, format!("ALC version: {}\n", library["version"].as_str().unwrap()));
     assert_eq!(library["extensions"]["ALC_EXT_EFX"]["reason"], "needs-object");
 
-    let mut generate = on_example("generate", "openal");
+    let mut generate = generate_example(&scratch, "openal");
     let project = program_for(&scratch, &mut generate, "openal", "examples/openal/devices.rs");
     let out = silent(&mut project.build()()).out();
     for (kind, heading) in [("device", "ALC extensions:"), ("context", "OpenAL extensions:")] {

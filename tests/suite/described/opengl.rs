@@ -7,7 +7,7 @@ use capgen_tests::process::{Run, command};
 use capgen_tests::{Scratch, assert_has, installed, need, root};
 use serde_json::Value;
 
-use super::{on_example, program_for, supported};
+use super::{generate_example, program_for, supported};
 use crate::items;
 
 /// A whole OpenGL takes a minute to compile, and advertised names count without their tables.
@@ -53,7 +53,8 @@ fn each_context_has_its_own_version_extensions_and_functions() {
         .arg(&oracle)
         .arg("-lEGL")
         .out();
-    let mut generate = on_example(&format!("generate --only {TABLES}"), "opengl");
+    let mut generate = generate_example(&scratch, "opengl");
+    generate.args(["--only", TABLES]);
     let program =
         program_for(&scratch, &mut generate, "opengl", "examples/opengl/contexts.rs").build();
     let with = |variables: &[_]| contexts(program(), command(&oracle), variables);

@@ -4,7 +4,7 @@ use capgen_tests::process::Run;
 use capgen_tests::project::Project;
 use capgen_tests::{Scratch, assert_has, fake, tree};
 
-use crate::capgen_in;
+use crate::generate_in;
 
 const KEYS: &str = "name = 'tool'\nheaders = ['tool.h']\nlibraries.linux = ['libtool.so']\n";
 
@@ -54,7 +54,7 @@ fn tool(header: &str, more: &str) -> Scratch {
 }
 
 fn generate(scratch: &Scratch) -> std::process::Command {
-    capgen_in(scratch, "generate tool.toml --out out")
+    generate_in(scratch, "tool.toml")
 }
 
 #[test]

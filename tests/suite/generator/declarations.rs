@@ -4,7 +4,7 @@ use capgen_tests::process::{Run, command};
 use capgen_tests::project::Project;
 use capgen_tests::{Scratch, assert_has, tree};
 
-use crate::capgen_in;
+use crate::generate_in;
 
 /// Generates `out/x`, and returns the warnings and all the generated source.
 pub fn generate(scratch: &Scratch, header: &str, more: &str) -> (String, String) {
@@ -12,7 +12,7 @@ pub fn generate(scratch: &Scratch, header: &str, more: &str) -> (String, String)
     let keys =
         "name = 'x'\nheaders = 'x.h'\nlibraries.linux = 'x'\nextensions.core.functions = '*'";
     scratch.write("x.toml", format!("{keys}\n{more}"));
-    let warnings = capgen_in(scratch, "generate x.toml --out out").exits(0).err;
+    let warnings = generate_in(scratch, "x.toml").exits(0).err;
     (warnings, tree(&scratch.join("out/x/src")).into_values().collect())
 }
 

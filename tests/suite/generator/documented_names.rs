@@ -4,7 +4,7 @@ use capgen_tests::process::Run;
 use capgen_tests::project::Project;
 use capgen_tests::{Scratch, assert_has, fake};
 
-use crate::capgen_in;
+use crate::{capgen_in, generate_in};
 
 const HEADER: &str = "
     #define PASTE(a, b) a ## b
@@ -54,7 +54,7 @@ fn a_documented_name_works_in_a_description_and_in_rust() {
          foo_init.returns = 'c_uint'
          foo_gone.fallback.file = 'gone.rs'",
     );
-    assert_eq!(capgen_in(&scratch, "generate foo.toml --out out").exits(0).err, "wrote out/foo\n");
+    assert_eq!(generate_in(&scratch, "foo.toml").exits(0).err, "wrote out/foo\n");
     let main = r#"fn main() { unsafe {
         let library = foo_bindings::load().unwrap();
         let (core, any) = (library.core().unwrap(), library.with_fallbacks().unwrap());

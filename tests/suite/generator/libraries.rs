@@ -6,7 +6,7 @@ use capgen_tests::process::{Run, command};
 use capgen_tests::project::Project;
 use capgen_tests::{Scratch, assert_has, installed, need};
 
-use crate::capgen_in;
+use crate::{capgen_in, generate_in};
 
 const SYSTEM: &str = "/usr/lib/x86_64-linux-gnu";
 
@@ -29,7 +29,7 @@ impl Trial<'_> {
         let mut import =
             capgen_in(&scratch, &format!("import {flags} --name {name} --out api.toml"));
         assert_eq!(import.arg(header).arg("--library").arg(library).exits(0).err, "");
-        let said = capgen_in(&scratch, "generate api.toml --out out").exits(0).err;
+        let said = generate_in(&scratch, "api.toml").exits(0).err;
         assert_eq!(said, format!("wrote out/{name}\n"));
 
         let main = format!(

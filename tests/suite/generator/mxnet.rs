@@ -4,12 +4,12 @@ use capgen_tests::process::Run;
 use capgen_tests::project::Project;
 use capgen_tests::{Scratch, assert_has, installed, need, root};
 
-use crate::capgen_in;
+use crate::generate_in;
 
 #[test]
 fn every_builder_compiles_and_a_csv_file_is_read_through_one() {
     let (wheel, scratch) = (need!(installed::file("mxnet/mxnet")), Scratch::default());
-    let mut generate = capgen_in(&scratch, "generate --out out");
+    let mut generate = generate_in(&scratch, "");
     generate.arg(root().join("examples/mxnet/api.toml")).env("CPATH", wheel.join("include"));
     let warning = generate.env("CAPGEN_MXNET_PATH", &wheel).exits(0).err;
     println!("{warning}");

@@ -4,7 +4,7 @@ use capgen_tests::process::Run;
 use capgen_tests::project::Project;
 use capgen_tests::{Scratch, assert_has, fake};
 
-use crate::capgen_in;
+use crate::{capgen_in, generate_in};
 
 const HEADER: &str = "
 enum { result = 1, span = 2, x = 3 };
@@ -73,7 +73,7 @@ fn an_extension_mixes_native_emulated_optional_and_variadic_functions() {
     scratch.write("cube.rs", STAND_IN);
     let library = scratch.join("libmixed.so");
     fake::compile(&library, &[&scratch.write("mixed.c", LIBRARY)]);
-    capgen_in(&scratch, "generate mixed.toml --out out").out();
+    generate_in(&scratch, "mixed.toml").out();
 
     let project = Project::new(&scratch, "routed", &[("mixed-bindings", "mixed")], MAIN);
     let project = project.with_features(&["trace"]);

@@ -6,7 +6,7 @@ use capgen_tests::process::Run;
 use capgen_tests::project::Project;
 use capgen_tests::{Scratch, assert_has, need, root, tree};
 
-use crate::capgen_in;
+use crate::{capgen_in, generate_in};
 
 /// The extensions that a generated crate has checks for.
 fn checks(scratch: &Scratch, api: &str) -> Vec<String> {
@@ -59,7 +59,7 @@ fn a_crate_from_oclgrind_is_small_and_runs_on_pocl_too() {
         need!(Vendors::of(&[Icd::OldPocl])),
         Scratch::default(),
     );
-    oclgrind.select(&mut capgen_in(&scratch, "generate opencl --from-driver --out out")).out();
+    oclgrind.select(&mut generate_in(&scratch, "opencl --from-driver")).out();
     let lines = |folder: &std::path::Path| {
         tree(folder).values().map(|text| text.lines().count()).sum::<usize>()
     };

@@ -7,7 +7,7 @@ use capgen_tests::process::{Run, command};
 use capgen_tests::project::Project;
 use capgen_tests::{Scratch, assert_has, facts, installed, need, tree};
 
-use crate::{capgen_in, entries, items};
+use crate::{entries, generate_in, items};
 
 /// Each program prints one line for each thing that it is asked.
 #[derive(Default)]
@@ -41,7 +41,7 @@ fn sizes_offsets_and_values_are_the_c_compilers() {
         .collect();
 
     let scratch = Scratch::default();
-    capgen_in(&scratch, "generate opencl --out out").out();
+    generate_in(&scratch, "opencl").out();
     let enums = scratch.read("out/opencl/src/types/enums.rs");
     let (facts, mut programs) = (facts("opencl"), Programs::default());
     for (name, definition) in entries(&facts["types"])

@@ -7,7 +7,7 @@ use capgen_tests::process::Run;
 use capgen_tests::project::Project;
 use capgen_tests::{Scratch, assert_has, need, root, tree};
 
-use crate::{capgen_in, entries};
+use crate::{entries, generate_in};
 
 const OVERFLOW: &str = "AddressSanitizer: stack-buffer-overflow";
 
@@ -35,7 +35,7 @@ fn every_call_gives_the_driver_what_the_header_asks_for_and_a_wrong_role_is_caug
     });
     let variants = String::from_iter(variants);
     scratch.write("planted.toml", format!("extends = 'cuda'\nname = 'planted'\n{variants}"));
-    capgen_in(&scratch, "generate planted.toml --out out").out();
+    generate_in(&scratch, "planted.toml").out();
 
     let cases = cases(&tree(&scratch.join("out/planted/src/calls")));
     let main = include_str!("../../../inputs/every_call.rs");
