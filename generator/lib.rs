@@ -1,23 +1,4 @@
-//! Generates Rust bindings that load a C library at run time and know what they may call.
-//!
-//! In a build script:
-//!
-//! ```no_run
-//! use capgen::{Description, Generator};
-//!
-//! fn main() -> Result<(), capgen::Error> {
-//!     Generator::new(Description::open("zlib.toml")?).build()
-//! }
-//! ```
-//!
-//! The crate then depends on `capgen-capabilities`, with the feature of the API's back end, and has:
-//!
-//! ```text
-//! #[allow(dead_code, unused_imports)]
-//! mod zlib {
-//!     include!(concat!(env!("OUT_DIR"), "/zlib/mod.rs"));
-//! }
-//! ```
+#![doc = include_str!("README.md")]
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -1,18 +1,4 @@
-//! The run-time half of capgen: finds a C library, and says for each platform and device what it is,
-//! what may be called and why the rest may not.
-//!
-//! Programs reach these types through a generated crate, which re-exports the ones they need.
-//!
-//! ```
-//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
-//! let Ok(opencl) = capgen_opencl::load() else { return Ok(()) };
-//! match opencl.select(&"cl_khr_fp64 and memory >= 2GiB".parse()?).best() {
-//!     Ok(device) => println!("{device}"),
-//!     Err(why) => println!("{why}"),
-//! }
-//! # Ok(())
-//! # }
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 #![doc = include_str!("../examples.md")]
 
@@ -35,11 +21,11 @@ macro_rules! members {
             $(#[cfg(feature = $package)] pub use $member::__private::*;)*
         }
 
-        /// This crate's manifest, and the manifest and source text of each crate behind it. A
-        /// packaged `capgen` can't reach them by path.
+        /// This crate's manifest, and the manifest, README and source text of each crate behind it.
+        /// A packaged `capgen` can't reach them by path.
         #[cfg(feature = "__sources")]
         #[doc(hidden)]
-        pub static __SOURCES: (&str, &[&(&str, include_dir::Dir)]) = (
+        pub static __SOURCES: (&str, &[&(&str, &str, include_dir::Dir)]) = (
             include_str!("../Cargo.toml"),
             &[&capgen_core::__SOURCES, &capgen_ptx::__SOURCES, $(&$member::__SOURCES),*],
         );

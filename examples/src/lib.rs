@@ -20,6 +20,12 @@ use capgen_opencl::{Selection, Target};
 #[doc = include_str!("../../docs/samples.md")]
 struct Manual;
 
+/// The same for the READMEs of the generated crates, which run no tests of their own.
+#[cfg(doctest)]
+#[doc = include_str!("../../bindings/cuda/README.md")]
+#[doc = include_str!("../../bindings/libdevice/README.md")]
+struct Readmes;
+
 /// The `a` of saxpy, which is `y = a * x + y`.
 pub const A: f32 = 2.5;
 /// What its `y` is filled with first.

@@ -28,6 +28,8 @@ pub struct Api {
     pub title: Option<String>,
     pub short_title: Option<String>,
     pub license: Option<String>,
+    #[serde(default)]
+    pub package: Package,
     pub link: Option<Text>,
     #[serde(default = "backend::plain", deserialize_with = "backend::named")]
     pub backend: &'static Backend,
@@ -91,6 +93,17 @@ pub struct Api {
     pub calls: Calls,
     #[serde(default)]
     pub info: IndexMap<Text, Spanned<TextOr<Info>>>,
+}
+
+/// What a registry shows of the generated crate.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Package {
+    pub version: Option<Text>,
+    pub description: Option<String>,
+    pub repository: Option<String>,
+    pub keywords: Option<Vec<String>>,
+    pub credit: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]

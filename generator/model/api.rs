@@ -8,7 +8,7 @@ use super::calls::Calls;
 use super::condition::{Condition, dependencies};
 use super::discovery::{Discovery, Property};
 use crate::describe::backend::Backend;
-use crate::describe::schema::Abi;
+use crate::describe::schema::{Abi, Package};
 use crate::facts::{Constant, Lookup, Scope, Signature, Types};
 
 #[derive(Clone, Debug)]
@@ -18,6 +18,7 @@ pub struct Model {
     pub short_title: String,
     pub crate_name: String,
     pub license: Option<String>,
+    pub package: Package,
     pub backend: &'static Backend,
     /// The support whose search finds it.
     pub toolkit: Option<&'static Backend>,

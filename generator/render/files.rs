@@ -5,8 +5,8 @@ use serde_json::{Value as Json, json};
 
 use super::templates::{Files, Templates};
 use super::{
-    calls, catalog, docs, fallbacks, intrinsics, operations, properties, runtime, stubs, tables,
-    targets, types,
+    calls, catalog, docs, fallbacks, intrinsics, operations, package, properties, runtime, stubs,
+    tables, targets, types,
 };
 use crate::error::Result;
 use crate::facts::Scope;
@@ -48,8 +48,9 @@ pub fn render(model: &Model, layout: &Layout, templates: &Templates) -> Result<F
         "has_rescue": model.backend.has_rescue,
         "support": model.backend.feature,
         "extras": Vec::from_iter(model.backend.extras.iter().map(|extra| {
-            json!({ "name": extra.name, "doc": extra.doc, "is_module": extra.is_module })
+            json!({ "name": extra.name, "is_module": extra.is_module })
         })),
+        "features": package::features(model),
         "has_platforms": scopes.contains(&Scope::Platform),
         "has_devices": scopes.contains(&Scope::Device),
         "has_fallbacks": model.fallbacks.is_some(),
@@ -84,6 +85,10 @@ pub fn render(model: &Model, layout: &Layout, templates: &Templates) -> Result<F
     renderer.operations()?;
     if let Layout::Crate(runtime) = layout {
         renderer.manifest(runtime.as_ref())?;
+        renderer.file("README.md".to_owned(), "README.md", package::readme(model))?;
+        if package::has_our_licence(model) {
+            renderer.files.extend(package::licences());
+        }
     }
     Ok(renderer.files)
 }
@@ -229,7 +234,6 @@ impl Renderer<'_> {
 
     fn manifest(&mut self, runtime: Option<&toml::Table>) -> Result<()> {
         let model = self.model;
-        let quoted = |text: &str| toml::Value::from(text).to_string();
         // A name of its own keeps two copies apart in one lock file.
         let package = format!("{}-capabilities", model.crate_name);
         let copy = toml::Table::from_iter([
@@ -242,23 +246,15 @@ impl Renderer<'_> {
         let features =
             Vec::from_iter(supports.filter_map(|support| support.feature).chain(operations));
         let manifest = json!({
-            "name": model.crate_name,
-            "description": quoted(&format!("Bindings that load {} at run time", model.title)),
-            "license": model.license.as_deref().map(quoted),
+            "package": package::metadata(model),
+            "has_copied_runtime": runtime.unwrap_or(&copy).contains_key("package"),
             "features": toml::Value::from(features.clone()).to_string(),
             "runtime": keys.collect::<Vec<_>>(),
         });
         self.file("Cargo.toml".to_owned(), "Cargo.toml", manifest)?;
         if runtime.is_none() {
-            let extras = model.backend.extras.iter().map(|extra| extra.name);
-            let isolate = (!model.search.bitcode).then_some("isolate");
-            let calls = (self.api["has_calls"] == true).then_some("calls");
-            let offered = features
-                .into_iter()
-                .chain(extras)
-                .chain(isolate)
-                .chain(calls)
-                .chain(["pose", "trace"]);
+            let offered = package::features(model).into_iter().map(|feature| feature.name);
+            let offered = features.into_iter().chain(offered);
             for (path, source) in runtime::copy(&package, Some(offered.collect()), self.templates)?
             {
                 self.files.insert(format!("runtime/{path}"), source);

@@ -9,6 +9,7 @@ mod files;
 mod intrinsics;
 mod methods;
 mod operations;
+mod package;
 mod properties;
 mod routes;
 mod runtime;

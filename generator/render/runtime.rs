@@ -29,7 +29,7 @@ pub fn copy(package: &str, features: Option<Vec<&str>>, templates: &Templates) -
     let parse =
         |text: &str| text.parse::<Table>().map(Value::Table).expect("cargo has read this manifest");
     let name_of = |manifest: &Value| manifest["package"]["name"].as_str().map(str::to_owned);
-    let manifests = members.iter().map(|(manifest, _)| *manifest).chain([facade]).map(parse);
+    let manifests = members.iter().map(|(manifest, ..)| *manifest).chain([facade]).map(parse);
     let manifests = BTreeMap::from_iter(manifests.filter_map(|own| Some((name_of(&own)?, own))));
 
     let mut needs = Needs { manifests: &manifests, found: BTreeSet::new() };
@@ -47,11 +47,13 @@ pub fn copy(package: &str, features: Option<Vec<&str>>, templates: &Templates) -
         ("rustfmt.toml".to_owned(), include_str!("../../rustfmt.toml").to_owned()),
         ("src/lib.rs".to_owned(), templates.render("runtime.rs", &data)?),
     ]);
-    for (manifest, sources) in members {
+    files.extend(super::package::licences());
+    for (manifest, readme, sources) in members {
         let Some(name) = name_of(&parse(manifest)).filter(|name| needs.has(name, ITSELF)) else {
             continue;
         };
         files.insert(format!("{name}/Cargo.toml"), needs.manifest(&name, package));
+        files.insert(format!("{name}/README.md"), readme.replace("\r\n", "\n"));
         for (path, source) in crate::embedded::files(sources) {
             files.insert(format!("{name}/src/{path}"), source.replace("\r\n", "\n"));
         }
@@ -161,6 +163,7 @@ impl<'a> Needs<'a> {
             edition = "2024"
             rust-version = rust_version
             license = "MIT OR Apache-2.0"
+            publish = false
 
             [lib]
             doctest = false

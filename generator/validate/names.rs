@@ -19,6 +19,7 @@ pub fn check_description(api: &schema::Api) -> Result<()> {
         .chain(api.extensions.keys())
         .chain(api.operations.keys())
         .try_for_each(check)?;
+    api.package.version.iter().try_for_each(check_crate_version)?;
     match api.types.keys().find(|name| !is_identifier(name.get_ref())) {
         Some(name) => Err(Error::at(name.span(), format!("`{name}` can't be the name of a type"))),
         None => Ok(()),
@@ -37,6 +38,16 @@ fn check_label(name: &str, span: Range<usize>) -> Result<()> {
         "use at most {MAX_NAME_BYTES} ASCII letters, digits, `_` and `-`, starting with a letter, \
          and not `and` or `or`"
     )))
+}
+
+/// The version of a crate. What follows its three numbers is left for cargo to judge.
+fn check_crate_version(version: &Text) -> Result<()> {
+    let numbers = version.get_ref().split(['-', '+']).next().unwrap_or_default().split('.');
+    if numbers.map(|number| number.parse::<u64>().is_ok()).eq([true; 3]) {
+        return Ok(());
+    }
+    let error = Error::at(version.span(), format!("`{version}` can't be the version of a crate"));
+    Err(error.help("give three numbers, such as `1.2.0`"))
 }
 
 /// One Rust namespace, with the C name behind each of its names.

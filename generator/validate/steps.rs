@@ -46,6 +46,7 @@ pub fn validate(
         base: base.filter(|base| *base != name),
         name,
         license: api.license.clone(),
+        package: api.package.clone(),
         backend: api.backend,
         toolkit: api.search.toolkit,
         abi: api.abi,

@@ -12,6 +12,7 @@ mod labels;
 mod libdevice;
 mod nvml;
 mod opencl;
+mod packages;
 mod pastes;
 mod releases;
 mod replay;

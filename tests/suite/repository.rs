@@ -69,7 +69,7 @@ fn assert_layered(folder: &str, layers: &[&str]) {
     for (path, source) in tree(&root().join(folder)) {
         let module = path.split(['/', '.']).next().unwrap();
         // Other crates plug in through `hook` and `support`, which name later layers.
-        if matches!(module, "lib" | "main" | "regenerate" | "hook" | "support") {
+        if matches!(module, "README" | "lib" | "main" | "regenerate" | "hook" | "support") {
             continue;
         }
         let rank = |name: &str| layers.iter().position(|layer| *layer == name);

@@ -4,6 +4,18 @@
 //!
 //! On the host, start with [`load`]. [`intrinsics`] is the catalogue, and a [`Compiler`] links and
 //! verifies. For `nvptx64`, the crate is only [`device`], and needs neither `std` nor a dependency.
+//!
+//! # Features
+//!
+//! None is on by default.
+//!
+//! | Feature | What it does |
+//! |---|---|
+//! | `serde` | Adds `Library::report`, which describes this machine as data that can be saved. |
+//! | `trace` | Adds `CAPGEN_TRACE` and `Options::trace`, which log each call. |
+//! | `replay` | Lets `CAPGEN_REPLAY` show the program a recorded machine, without any driver. It turns on `serde`. |
+//! | `pose` | Lets `CAPGEN_POSE` limit this machine's driver to what a recorded machine has. It turns on `replay`. |
+//! | `emulate` | Adds `emulator`, `Compiler::emulate` and `Compiler::evaluator`, which run PTX on the CPU. |
 
 #![cfg_attr(target_arch = "nvptx64", no_std)]
 

@@ -4,6 +4,19 @@
 //!
 //! Start with [`load`]. Every extension has an `is_*_supported` check, and an accessor that gives
 //! its [table](tables) of functions or [the reason](Unsupported) why there is none.
+//!
+//! # Features
+//!
+//! None is on by default.
+//!
+//! | Feature | What it does |
+//! |---|---|
+//! | `calls` | Adds `calls`, in which functions take slices and owned handles, and return results. |
+//! | `serde` | Adds `Library::report`, which describes this machine as data that can be saved. |
+//! | `trace` | Adds `CAPGEN_TRACE` and `Options::trace`, which log each call. |
+//! | `replay` | Lets `CAPGEN_REPLAY` show the program a recorded machine, without any driver. It turns on `serde`. |
+//! | `pose` | Lets `CAPGEN_POSE` limit this machine's driver to what a recorded machine has. It turns on `replay`. |
+//! | `isolate` | Adds `load_isolated`, which survives a driver that crashes or hangs. |
 
 #![allow(hidden_glob_reexports, unused_imports)]
 

@@ -1,4 +1,4 @@
-//! What calls shaped for Rust are made of: their error, owned handles, lists and info queries.
+#![doc = include_str!("../README.md")]
 
 mod argument;
 #[doc(hidden)]
@@ -37,8 +37,11 @@ pub mod __private {
     }
 }
 
-/// This crate's manifest and source text, which the generator copies into self-contained crates.
+/// This crate's manifest, README and source text, which the generator copies into generated crates.
 #[cfg(feature = "__sources")]
 #[doc(hidden)]
-pub static __SOURCES: (&str, include_dir::Dir) =
-    (include_str!("../Cargo.toml"), include_dir::include_dir!("$CARGO_MANIFEST_DIR/src"));
+pub static __SOURCES: (&str, &str, include_dir::Dir) = (
+    include_str!("../Cargo.toml"),
+    include_str!("../README.md"),
+    include_dir::include_dir!("$CARGO_MANIFEST_DIR/src"),
+);

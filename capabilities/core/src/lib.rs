@@ -1,7 +1,4 @@
-//! The core of capgen's run-time half: finds a C library, and says for each platform and device what it
-//! is, what may be called and why the rest may not. It names no API.
-//!
-//! Programs reach it through a generated crate, or through `capgen-capabilities`.
+#![doc = include_str!("../README.md")]
 
 // The layers, in order. Each imports only from those above it.
 mod vocabulary;
@@ -95,8 +92,11 @@ pub mod __internals {
     pub use crate::{report::collect::*, saved::*};
 }
 
-/// This crate's manifest and source text, which the generator copies into self-contained crates.
+/// This crate's manifest, README and source text, which the generator copies into generated crates.
 #[cfg(feature = "__sources")]
 #[doc(hidden)]
-pub static __SOURCES: (&str, include_dir::Dir) =
-    (include_str!("../Cargo.toml"), include_dir::include_dir!("$CARGO_MANIFEST_DIR/src"));
+pub static __SOURCES: (&str, &str, include_dir::Dir) = (
+    include_str!("../Cargo.toml"),
+    include_str!("../README.md"),
+    include_dir::include_dir!("$CARGO_MANIFEST_DIR/src"),
+);

@@ -1,8 +1,4 @@
-//! Outliving a driver that crashes or hangs, by asking it in a child process.
-//!
-//! The child is this same program, started again. Programs use that for a trial before they
-//! load a driver, and the command never loads one anywhere else.
-
+#![doc = include_str!("../README.md")]
 #![allow(missing_docs, reason = "only capgen's own crates use this one")]
 
 mod child;
@@ -25,8 +21,11 @@ pub mod __private {
     }
 }
 
-/// This crate's manifest and source text, which the generator copies into self-contained crates.
+/// This crate's manifest, README and source text, which the generator copies into generated crates.
 #[cfg(feature = "__sources")]
 #[doc(hidden)]
-pub static __SOURCES: (&str, include_dir::Dir) =
-    (include_str!("../Cargo.toml"), include_dir::include_dir!("$CARGO_MANIFEST_DIR/src"));
+pub static __SOURCES: (&str, &str, include_dir::Dir) = (
+    include_str!("../Cargo.toml"),
+    include_str!("../README.md"),
+    include_dir::include_dir!("$CARGO_MANIFEST_DIR/src"),
+);

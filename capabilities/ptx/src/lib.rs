@@ -1,6 +1,4 @@
-//! A lossless lexer for PTX and for `nvdisasm` listings, and an interpreter of PTX.
-//!
-//! Any text can be read, and its tokens put together give it back.
+#![doc = include_str!("../README.md")]
 
 mod declarations;
 #[cfg(feature = "emulate")]
@@ -18,8 +16,11 @@ pub use declarations::{externals, version};
 pub use lexer::{Tokens, tokens};
 pub use token::{Kind, Token};
 
-/// This crate's manifest and source text, which the generator copies into self-contained crates.
+/// This crate's manifest, README and source text, which the generator copies into generated crates.
 #[cfg(feature = "__sources")]
 #[doc(hidden)]
-pub static __SOURCES: (&str, include_dir::Dir) =
-    (include_str!("../Cargo.toml"), include_dir::include_dir!("$CARGO_MANIFEST_DIR/src"));
+pub static __SOURCES: (&str, &str, include_dir::Dir) = (
+    include_str!("../Cargo.toml"),
+    include_str!("../README.md"),
+    include_dir::include_dir!("$CARGO_MANIFEST_DIR/src"),
+);

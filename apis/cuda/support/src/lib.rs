@@ -1,6 +1,4 @@
-//! What is particular to CUDA: the driver's look-up by version, the search for what comes with a
-//! toolkit, which PTX a driver takes, and the readers of NVIDIA's tools. Programs reach it through
-//! `capgen-capabilities`.
+#![doc = include_str!("../README.md")]
 
 mod by_version;
 #[cfg(feature = "replay")]
@@ -42,8 +40,11 @@ pub mod __private {
     }
 }
 
-/// This crate's manifest and source text, which the generator copies into self-contained crates.
+/// This crate's manifest, README and source text, which the generator copies into generated crates.
 #[cfg(feature = "__sources")]
 #[doc(hidden)]
-pub static __SOURCES: (&str, include_dir::Dir) =
-    (include_str!("../Cargo.toml"), include_dir::include_dir!("$CARGO_MANIFEST_DIR/src"));
+pub static __SOURCES: (&str, &str, include_dir::Dir) = (
+    include_str!("../Cargo.toml"),
+    include_str!("../README.md"),
+    include_dir::include_dir!("$CARGO_MANIFEST_DIR/src"),
+);

@@ -1,5 +1,4 @@
-//! What is particular to libdevice: reading its bitcode, and compiling with it through libNVVM.
-//! Programs reach it through `capgen-capabilities`.
+#![doc = include_str!("../README.md")]
 
 // Generated code names the facade, which depends on this crate. So this crate takes its name.
 #[cfg(feature = "compiler")]
@@ -44,8 +43,11 @@ pub mod __private {
     }
 }
 
-/// This crate's manifest and source text, which the generator copies into self-contained crates.
+/// This crate's manifest, README and source text, which the generator copies into generated crates.
 #[cfg(feature = "__sources")]
 #[doc(hidden)]
-pub static __SOURCES: (&str, include_dir::Dir) =
-    (include_str!("../Cargo.toml"), include_dir::include_dir!("$CARGO_MANIFEST_DIR/src"));
+pub static __SOURCES: (&str, &str, include_dir::Dir) = (
+    include_str!("../Cargo.toml"),
+    include_str!("../README.md"),
+    include_dir::include_dir!("$CARGO_MANIFEST_DIR/src"),
+);

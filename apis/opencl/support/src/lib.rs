@@ -1,6 +1,4 @@
-//! What OpenCL has between a program and its drivers, as `cl_khr_icd` defines it, and the readers of
-//! `clinfo`'s output. Programs reach it through `capgen-capabilities`.
-
+#![doc = include_str!("../README.md")]
 #![allow(missing_docs, reason = "only capgen's own crates use this one")]
 
 #[cfg(feature = "replay")]
@@ -52,8 +50,11 @@ pub mod __private {
     }
 }
 
-/// This crate's manifest and source text, which the generator copies into self-contained crates.
+/// This crate's manifest, README and source text, which the generator copies into generated crates.
 #[cfg(feature = "__sources")]
 #[doc(hidden)]
-pub static __SOURCES: (&str, include_dir::Dir) =
-    (include_str!("../Cargo.toml"), include_dir::include_dir!("$CARGO_MANIFEST_DIR/src"));
+pub static __SOURCES: (&str, &str, include_dir::Dir) = (
+    include_str!("../Cargo.toml"),
+    include_str!("../README.md"),
+    include_dir::include_dir!("$CARGO_MANIFEST_DIR/src"),
+);
