@@ -1,6 +1,7 @@
 //! The end-to-end tests.
 #![allow(clippy::undocumented_unsafe_blocks, reason = "the tests make driver calls by the hundred")]
 
+mod beside;
 mod calls;
 mod choosing;
 mod command;

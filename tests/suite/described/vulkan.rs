@@ -216,9 +216,15 @@ fn one_program_runs_a_shader_and_another_judges_what_ash_has_created() {
             "ash = { version = '0.38', default-features = false, features = ['loaded'] }",
         );
     let with_ash = project.add_program("vulkan-with-ash", &read("examples/vulkan/with_ash.rs"));
+    let before_ash = project.add_program("before-ash", &read("examples/vulkan/before_ash.rs"));
     let compute = project.build();
 
     for driver in [debians, newer] {
+        crate::beside::check_the_ash_program(|| {
+            let mut program = before_ash();
+            with(&driver, &mut program);
+            program
+        });
         let sum: u32 = (0..256).map(|number| number * number).sum();
         let squares = with(&driver, compute().arg(&shader)).out();
         assert_has!(squares, "llvmpipe", format!("gives [0, 1, 4, 9, 16], and {sum} in all"));
