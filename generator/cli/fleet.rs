@@ -16,16 +16,16 @@ const MAX_WARNINGS: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Fleet {
-    /// Only the extensions that this machine's drivers support
+    /// Generate only the extensions that this machine's drivers support
     #[arg(long, conflicts_with_all = ["only", "from_report"])]
     from_driver: bool,
-    /// Only the extensions that the machines of these saved reports support
+    /// Generate only the extensions that the machines in these reports support
     #[arg(long, value_name = "FILE|DIR", num_args = 1.., conflicts_with = "only")]
     from_report: Vec<PathBuf>,
-    /// Take what every one of those machines supports, not what any does
+    /// With --from-report, keep an extension only if every machine supports it
     #[arg(long, requires = "from_report")]
     intersection: bool,
-    /// Take what any of those machines supports, which is the default
+    /// With --from-report, keep an extension if any machine supports it, which is the default
     #[arg(long, requires = "from_report", conflicts_with = "intersection")]
     union: bool,
     #[command(flatten)]

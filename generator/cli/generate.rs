@@ -21,7 +21,7 @@ pub struct Arguments {
     /// Write each crate to DIR/NAME
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Only these extensions and their dependencies
+    /// Generate only these extensions and those that they depend on
     #[arg(long, value_name = "EXT,...", value_delimiter = ',')]
     only: Option<Vec<String>>,
     /// Write nothing, and exit with 1 if the output would change
@@ -30,8 +30,8 @@ pub struct Arguments {
     /// A folder of templates that override the built-in ones of the same name
     #[arg(long, value_name = "DIR")]
     templates: Option<PathBuf>,
-    /// Share one copy of capgen-capabilities in DIR, or depend on this one [default: copy it into
-    /// each crate]
+    /// Where the crates get their run-time library, capgen-capabilities: from one `shared` copy
+    /// beside them, a folder, a git repository or the registry [default: a copy in each crate]
     #[arg(long, value_name = "shared|PATH|GIT_URL|VERSION")]
     runtime: Option<Runtime>,
     #[command(flatten)]

@@ -6,6 +6,7 @@ mod diff;
 mod exports;
 mod fleet;
 mod generate;
+mod help;
 mod highlight;
 mod import;
 mod labels;
@@ -35,7 +36,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// Generates Rust bindings that load a C library at run time, and says what a machine supports.
 #[derive(Parser)]
-#[command(name = "capgen", version, after_help = EXIT_STATUS)]
+#[command(name = "capgen", version, after_help = AFTER_HELP)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -44,34 +45,43 @@ struct Arguments {
     color: clap::ColorChoice,
 }
 
-const EXIT_STATUS: &str = "Exit status: 0 done, 1 the answer is no, 2 bad input or failure.";
+const AFTER_HELP: &str = "\
+The built-in APIs are cuda, libdevice, nvml, nvrtc, nvvm and opencl. Any other library needs a
+description, which is a TOML file that `capgen import` starts from a C header. A report is a machine
+saved with `capgen probe --json`, and the pasted output of clinfo or nvidia-smi works in its place.
+
+The exit status is 0 for success, 1 if the answer is no, and 2 for bad input or a failure.";
 
 #[derive(Subcommand)]
 enum Command {
-    /// Write a bindings crate for each API
+    /// Write a crate of Rust bindings for each API
     Generate(generate::Arguments),
-    /// Refresh a description's imported facts, or start a description from a header
+    /// Start a description from a C header, or read a description's headers again
     Import(import::Arguments),
-    /// Say what this machine supports
+    /// Show this machine's drivers and devices, and what they support
     Probe(probe::Arguments),
-    /// Give the verdict on one extension, function or property everywhere, with the reasons
+    /// Explain why each device has or lacks one extension, function or property
     Why(why::Arguments),
-    /// Exit with 0 if a target meets a requirement, or else with 1 and the reasons
+    /// Test whether this machine meets a requirement, and exit with 1 and the reasons if it does not
     Check(check::Arguments),
-    /// Choose a device as a program would, and say why, or else exit with 1
+    /// Show which device a program would choose and why, and exit with 1 if none qualifies
     Select(select::Arguments),
-    /// Run any program as if on the machine in a report or a ticket
+    /// Run any program as if it were on the machine in a report
     Run(run::Arguments),
-    /// List the sample machines, which go wherever a report goes
+    /// List the built-in sample machines, which you can use in place of a report
     Samples(samples::Arguments),
-    /// Compare two saved reports
+    /// Compare two reports, and exit with 1 if the machines differ
     Diff(diff::Arguments),
-    /// Print labels for Kubernetes' node-feature-discovery
+    /// Print this machine's capabilities as labels for Kubernetes' node-feature-discovery
     Labels(labels::Arguments),
-    /// Verify, show, evaluate and link libdevice's intrinsics
+    /// Verify, show, evaluate and link the functions of libdevice, NVIDIA's maths library for GPUs
     Libdevice(libdevice::Arguments),
-    /// Highlight PTX or an nvdisasm listing
+    /// Print PTX or an nvdisasm listing with its syntax highlighted
     Ptx(ptx::Arguments),
+    /// Print a script with which a shell completes capgen's arguments
+    Completions(help::Completions),
+    /// Print capgen's manual page, or install all its pages
+    Man(help::Manual),
 }
 
 /// The answer of a command that has worked.
@@ -108,6 +118,8 @@ pub fn main() -> ExitCode {
         Command::Labels(arguments) => labels::run(&arguments),
         Command::Libdevice(arguments) => libdevice::run(&arguments),
         Command::Ptx(arguments) => ptx::run(&arguments),
+        Command::Completions(arguments) => help::completions(&arguments, Arguments::command()),
+        Command::Man(arguments) => help::manual(&arguments, Arguments::command()),
     };
     match answer {
         Ok(Answer::Yes) => ExitCode::SUCCESS,

@@ -17,13 +17,14 @@ pub struct Arguments {
     /// Built-in APIs or description files [default: all built-in]
     #[arg(value_name = "API|FILE.toml")]
     apis: Vec<PathBuf>,
-    /// Print the whole report as JSON
+    /// Print a report as JSON, which other commands can read
     #[arg(long, group = "form")]
     json: bool,
-    /// Print one self-contained page, with saved reports side by side
+    /// Print a self-contained web page, which shows several reports side by side
     #[arg(long, group = "form")]
     html: bool,
-    /// Also list what is not advertised, every function that is not native, and every property
+    /// Also list the extensions that the driver does not advertise, each function that is replaced or
+    /// missing, and every property
     #[arg(long, group = "form")]
     all: bool,
     #[command(flatten)]

@@ -7,7 +7,7 @@ use crate::error::Result;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Name the repositories on GitHub that each one's figures are from
+    /// Also name the public repositories that each sample's figures come from
     #[arg(long)]
     sources: bool,
 }

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// What the device must meet, as for `check`
+    /// A requirement that the device must meet, such as 'fp64 and memory >= 2GiB' [default: none]
     #[arg(value_name = "EXPR", default_value = "", hide_default_value = true)]
     expression: String,
     /// Prefer the devices that also meet this; may be repeated, and an earlier one counts first

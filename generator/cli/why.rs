@@ -13,7 +13,7 @@ use crate::model::{Model, needs};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// An extension, a function or a property
+    /// An extension, a function or a property, such as cl_khr_fp64, cuMemAllocAsync or memory
     name: String,
     #[command(flatten)]
     lookup: Lookup,

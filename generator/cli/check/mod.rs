@@ -16,10 +16,11 @@ use crate::error::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Extensions, functions, versions and comparisons, with `and`, `or`, `not` and parentheses
+    /// A requirement, such as 'cl_khr_fp64 and memory >= 2GiB'. It joins extensions, functions,
+    /// versions and comparisons with `and`, `or`, `not` and parentheses
     #[arg(value_name = "EXPR")]
     expression: String,
-    /// Name every report and every group, however many there are
+    /// With many reports, name all of them, and not only the first few
     #[arg(long)]
     all: bool,
     #[command(flatten)]

@@ -24,13 +24,13 @@ pub struct Arguments {
     /// Write capgen.NAME=true if some device meets this requirement; may be repeated
     #[arg(long = "require", value_name = "NAME=EXPR", value_parser = requirement)]
     of_any: Vec<Requirement>,
-    /// The same, if there is a device and every one meets it
+    /// Write capgen.NAME=true if there are devices and all of them meet this; may be repeated
     #[arg(long = "require-all", value_name = "NAME=EXPR", value_parser = requirement)]
     of_all: Vec<Requirement>,
     /// Have the labels taken off the node after this long, such as 30m [default: never]
     #[arg(long, value_name = "DURATION", value_parser = lifetime)]
     expire_after: Option<Duration>,
-    /// Replace this file in one step, and print nothing
+    /// Write the labels to this file, which is replaced in one step
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(flatten)]

@@ -26,10 +26,10 @@ pub struct Machine {
     /// How long a driver may take to answer [default: 15, or 120 to compile]
     #[arg(long, value_name = "SECONDS", env = "CAPGEN_TIMEOUT", value_parser = seconds)]
     timeout: Option<Duration>,
-    /// Accept 0.x revisions that are newer than the description knows
+    /// Accept a provisional (0.x) extension at a newer revision than capgen knows
     #[arg(long)]
     accept_newer_revisions: bool,
-    /// Resolve the per-thread-stream forms of CUDA's functions
+    /// Ask for the forms of CUDA's functions that give each thread its own default stream
     #[arg(long, alias = "per-thread-default-stream")]
     per_thread_stream: bool,
 }

@@ -21,7 +21,8 @@ use crate::error::Result;
 
 #[derive(clap::Args)]
 pub struct Reports {
-    /// Read these reports, pasted outputs or folders of them, and leave this machine alone; A+B joins two
+    /// Ask these reports, pasted outputs or folders of them in place of this machine. Write A+B for
+    /// two files that describe one machine
     #[arg(long = "report", alias = "from-report", value_name = "FILE|DIR", num_args = 1..)]
     pub files: Vec<PathBuf>,
     #[command(flatten)]

@@ -34,11 +34,12 @@ const IMITATIONS: &[Imitation] = &[opencl::IMITATION, cuda::IMITATION, nvml::IMI
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("machine").required(true), after_help = EXIT_STATUS)]
 pub struct Arguments {
-    /// Answer queries as the machine in this report or ticket does. It needs no driver, and other
-    /// calls fail
+    /// Answer the program's queries from this report or pasted output. No driver is needed, and
+    /// calls that would compute fail
     #[arg(long, value_name = "FILE", group = "machine")]
     replay: Option<PathBuf>,
-    /// Do the work on this machine, with that machine's answers and limits
+    /// Answer the queries from this report or pasted output, and compute on this machine within
+    /// the recorded one's limits
     #[arg(long, value_name = "FILE", group = "machine")]
     pose: Option<PathBuf>,
     /// The program and its arguments
