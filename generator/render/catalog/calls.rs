@@ -7,7 +7,7 @@ use capgen_capabilities::__private::{
     Resolver, Span,
 };
 
-use super::printer::{Printer, option, slice, structure, variant, version, words};
+use super::printer::{Printer, fields, option, slice, structure, variant, version, words};
 use crate::rust::spelling::{block, string};
 
 pub fn c_string(text: &CStr) -> String {
@@ -22,8 +22,26 @@ fn bytes(bytes: Bytes) -> String {
     }
 }
 
+/// The arguments of `Span::new`, if they can say it. The compiler checks one call with plain
+/// numbers in half the time of a nested struct, and an API may have a thousand.
+fn plain_span(Span { offset: Bytes(offsets), size }: Span) -> Option<String> {
+    let [first, ..] = size.0;
+    (size == Bytes::fixed(first)).then(|| format!("{offsets:?}, {first}"))
+}
+
 fn span(span: Span) -> String {
-    format!("Span {{ offset: {}, size: {} }}", bytes(span.offset), bytes(span.size))
+    match plain_span(span) {
+        Some(arguments) => format!("Span::new({arguments})"),
+        None => format!("Span {{ offset: {}, size: {} }}", bytes(span.offset), bytes(span.size)),
+    }
+}
+
+/// A struct with these fields, and the others of `base`.
+fn updated(name: &str, fields: Vec<String>, base: &str) -> String {
+    let fields = fields.into_iter().chain([format!("..{base}")]);
+    let source = block(&format!("{name} {{"), fields, "}");
+    // No comma may follow the base.
+    source.strip_suffix(",\n}").map_or(source.clone(), |start| format!("{start}\n}}"))
 }
 
 fn argument(argument: Argument) -> String {
@@ -76,7 +94,7 @@ impl Printer {
     }
 
     pub fn resolver(&mut self, resolver: &'static Resolver) -> String {
-        self.shared(resolver, "Resolver", &format!("{}_resolver", resolver.name), |printer| {
+        self.shared(resolver, "Resolver", &format!("{}_resolver", resolver.name), |printer, _| {
             structure!("Resolver" {
                 name: string(resolver.name),
                 address: printer.read(&resolver.address, "address"),
@@ -94,26 +112,29 @@ impl Printer {
 
     /// `about` names its form's static, if that needs one.
     pub fn read(&mut self, read: &Read, about: &str) -> String {
-        let plain = format!("Read::new({}, {})", self.call(read.call), self.form(read.form, about));
+        let (call, form) = (self.call(read.call), self.form(read.form, about));
+        let (plain, part) = match read.part.and_then(plain_span) {
+            Some(part) => (format!("Read::field({call}, {form}, {part})"), None),
+            None => (format!("Read::new({call}, {form})"), read.part),
+        };
         let fields = [
             Some(read.id)
                 .filter(|id| *id != 0)
                 .map(|id| if id < 256 { format!("id: {id}") } else { format!("id: {id:#x}") }),
             read.whole.map(|whole| format!("whole: Some({})", bytes(whole))),
             read.may_be_narrow.then(|| "may_be_narrow: true".to_owned()),
-            read.part.map(|part| format!("part: Some({})", span(part))),
+            part.map(|part| format!("part: Some({})", span(part))),
             read.length.map(|length| format!("length: Some({})", span(length))),
         ];
         match Vec::from_iter(fields.into_iter().flatten()) {
             fields if fields.is_empty() => plain,
-            // No comma may follow the base of a struct.
-            fields => block("Read {", fields.into_iter().chain([format!("..{plain}")]), "}")
-                .replace(",\n}", "\n}"),
+            fields => updated("Read", fields, &plain),
         }
     }
 
     fn call(&mut self, call: &'static Call) -> String {
-        self.shared(call, "Call", &call.function.symbol.to_string_lossy(), |printer| {
+        let symbol = call.function.symbol;
+        self.shared(call, "Call", &symbol.to_string_lossy(), |printer, name| {
             let counted = call.counted.map(|counted| {
                 let reference = |read| printer.read_reference(read, "count");
                 structure!("Counted" {
@@ -123,7 +144,7 @@ impl Printer {
                     presets: presets(counted.presets),
                 })
             });
-            structure!("Call" {
+            let fields = fields! {
                 function: printer.entry_point(&call.function),
                 arguments: slice(call.arguments.iter().copied().map(argument)),
                 thunk: thunk(call.declaration.expect("the generator declares each of its calls")),
@@ -134,7 +155,18 @@ impl Printer {
                 counted: option(counted),
                 after_init: call.after_init,
                 manner: option(call.manner.map(|manner| printer.manner(manner))),
-            })
+            };
+            // Later calls of a function say only how they differ, and so share the first one's thunk.
+            match printer.first_calls.get(symbol) {
+                Some((first, shared)) => {
+                    let own = fields.into_iter().filter(|field| !shared.contains(field));
+                    updated("Call", own.collect(), first)
+                }
+                None => {
+                    printer.first_calls.insert(symbol, (name.to_owned(), fields.to_vec()));
+                    block("Call {", fields, "}")
+                }
+            }
         })
     }
 
@@ -164,7 +196,7 @@ impl Printer {
 
     pub fn form(&mut self, form: &'static Form, about: &str) -> String {
         let mut shared = |source: &dyn Fn(&mut Self) -> String| {
-            self.shared(form, "Form", &format!("{about}_form"), source)
+            self.shared(form, "Form", &format!("{about}_form"), |printer, _| source(printer))
         };
         match *form {
             Form::Enum { signed, names } => {

@@ -1,6 +1,7 @@
 //! Printing the `Api`, and sharing what it points at out among statics.
 
 use std::collections::{HashMap, HashSet};
+use std::ffi::CStr;
 use std::fmt::Debug;
 
 use capgen_capabilities::__private::{Api, Level, Listing, Object, Search};
@@ -19,7 +20,7 @@ pub struct Printed {
 /// `support` is the expression for the API's function pointers, which can't be printed themselves.
 pub fn print(Lowered { api, catalog }: Lowered, support: &str) -> Printed {
     let taken = ["API", "CATALOG", "ESSENTIALS", "NAMES", "ALL_NAMES"].map(String::from).into();
-    let mut printer = Printer { names: HashMap::new(), statics: Vec::new(), taken };
+    let mut printer = Printer { taken, ..Printer::default() };
     let is_whole = std::ptr::eq(api.essentials, catalog);
     let essentials = if is_whole { "CATALOG" } else { "ESSENTIALS" };
     let mut root = vec![declaration("API", "Api", printer.api(api, support, essentials))];
@@ -34,20 +35,30 @@ fn declaration(name: &str, ty: &str, source: String) -> Json {
     json!({ "name": name, "type": ty, "source": source })
 }
 
+#[derive(Default)]
 pub struct Printer {
     /// The name of each shared value's static, by the value's address and type.
     names: HashMap<(usize, &'static str), String>,
     statics: Vec<Json>,
     taken: HashSet<String>,
+    /// The static of each function's first call, and its fields.
+    pub(super) first_calls: HashMap<&'static CStr, (String, Vec<String>)>,
+}
+
+/// Each `field: source`.
+macro_rules! fields {
+    ($($field:ident: $source:expr),* $(,)?) => {
+        [$(format!("{}: {}", stringify!($field), $source)),*]
+    };
 }
 
 /// `Name { field: source, .. }`.
 macro_rules! structure {
-    ($name:literal { $($field:ident: $source:expr),* $(,)? }) => {
-        block(concat!($name, " {"), [$(format!("{}: {}", stringify!($field), $source)),*], "}")
+    ($name:literal { $($fields:tt)* }) => {
+        block(concat!($name, " {"), super::printer::fields! { $($fields)* }, "}")
     };
 }
-pub(super) use structure;
+pub(super) use {fields, structure};
 
 pub fn option(source: Option<String>) -> String {
     source.map_or("None".to_owned(), |source| format!("Some({source})"))
@@ -84,13 +95,13 @@ pub fn words<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
 }
 
 impl Printer {
-    /// A reference to a value's static, which is printed when it is first met.
+    /// A reference to a value's static, which is printed when it is first met. `source` is told its name.
     pub fn shared<T>(
         &mut self,
         value: &'static T,
         ty: &'static str,
         about: &str,
-        source: impl FnOnce(&mut Self) -> String,
+        source: impl FnOnce(&mut Self, &str) -> String,
     ) -> String {
         let key = (std::ptr::from_ref(value).addr(), ty);
         if !self.names.contains_key(&key) {
@@ -100,7 +111,7 @@ impl Printer {
                 [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}_{number}")));
             let name = names.find(|name| self.taken.insert(name.clone())).unwrap_or_default();
             self.names.insert(key, name.clone());
-            let source = source(self);
+            let source = source(self, &name);
             self.statics.push(declaration(&name, ty, source));
         }
         format!("&{}", self.names[&key])

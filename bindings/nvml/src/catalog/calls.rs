@@ -100,10 +100,7 @@ pub static NVMLDEVICEGETNAME: Call = Call {
 };
 
 #[rustfmt::skip]
-pub static COMPUTE_CAPABILITY_FORM: Form = Form::Version(&[
-    Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) },
-    Span { offset: Bytes::fixed(12), size: Bytes::fixed(4) },
-]);
+pub static COMPUTE_CAPABILITY_FORM: Form = Form::Version(&[Span::new([8, 8, 8, 8], 4), Span::new([12, 12, 12, 12], 4)]);
 
 #[rustfmt::skip]
 pub static KIND_FORM: Form = Form::Enum {
@@ -506,9 +503,7 @@ pub static NVMLDEVICEGETMEMORYINFO_V2: Call = Call {
     },
     declaration: None,
     frame: Bytes([48, 48, 44, 48]),
-    presets: &[
-        (Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }, Argument::Number(33554472)),
-    ],
+    presets: &[(Span::new([8, 8, 8, 8], 4), Argument::Number(33554472))],
     returns: (Bytes::fixed(4), true),
     counted: None,
     after_init: true,
@@ -660,9 +655,7 @@ pub static NVMLGPMQUERYDEVICESUPPORT: Call = Call {
     },
     declaration: None,
     frame: Bytes::fixed(16),
-    presets: &[
-        (Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }, Argument::Number(1)),
-    ],
+    presets: &[(Span::new([8, 8, 8, 8], 4), Argument::Number(1))],
     returns: (Bytes::fixed(4), true),
     counted: None,
     after_init: true,
@@ -713,23 +706,12 @@ pub static NVMLDEVICEGETTEMPERATURETHRESHOLD: Call = Call {
 
 #[rustfmt::skip]
 pub static NVMLDEVICEGETTEMPERATURETHRESHOLD_2: Call = Call {
-    function: EntryPoint { index: 29, symbol: c"nvmlDeviceGetTemperatureThreshold", resolver: None },
     arguments: &[
         Argument::Handle(Scope::Device),
         Argument::Number(0),
         Argument::Frame(Bytes::fixed(8)),
     ],
-    thunk: |_, address, words| unsafe {
-        let function = transmute::<Address, unsafe extern "C" fn(*mut c_void, c_uint, *mut c_void) -> c_uint>(address);
-        function(words[0] as _, words[1] as _, words[2] as _) as _
-    },
-    declaration: None,
-    frame: Bytes::fixed(12),
-    presets: &[],
-    returns: (Bytes::fixed(4), true),
-    counted: None,
-    after_init: true,
-    manner: None,
+    ..NVMLDEVICEGETTEMPERATURETHRESHOLD
 };
 
 #[rustfmt::skip]
@@ -895,44 +877,22 @@ pub static NVMLDEVICEGETCLOCKINFO: Call = Call {
 
 #[rustfmt::skip]
 pub static NVMLDEVICEGETCLOCKINFO_2: Call = Call {
-    function: EntryPoint { index: 38, symbol: c"nvmlDeviceGetClockInfo", resolver: None },
     arguments: &[
         Argument::Handle(Scope::Device),
         Argument::Number(1),
         Argument::Frame(Bytes::fixed(8)),
     ],
-    thunk: |_, address, words| unsafe {
-        let function = transmute::<Address, unsafe extern "C" fn(*mut c_void, c_uint, *mut c_void) -> c_uint>(address);
-        function(words[0] as _, words[1] as _, words[2] as _) as _
-    },
-    declaration: None,
-    frame: Bytes::fixed(12),
-    presets: &[],
-    returns: (Bytes::fixed(4), true),
-    counted: None,
-    after_init: true,
-    manner: None,
+    ..NVMLDEVICEGETCLOCKINFO
 };
 
 #[rustfmt::skip]
 pub static NVMLDEVICEGETCLOCKINFO_3: Call = Call {
-    function: EntryPoint { index: 38, symbol: c"nvmlDeviceGetClockInfo", resolver: None },
     arguments: &[
         Argument::Handle(Scope::Device),
         Argument::Number(2),
         Argument::Frame(Bytes::fixed(8)),
     ],
-    thunk: |_, address, words| unsafe {
-        let function = transmute::<Address, unsafe extern "C" fn(*mut c_void, c_uint, *mut c_void) -> c_uint>(address);
-        function(words[0] as _, words[1] as _, words[2] as _) as _
-    },
-    declaration: None,
-    frame: Bytes::fixed(12),
-    presets: &[],
-    returns: (Bytes::fixed(4), true),
-    counted: None,
-    after_init: true,
-    manner: None,
+    ..NVMLDEVICEGETCLOCKINFO
 };
 
 #[rustfmt::skip]
@@ -958,44 +918,22 @@ pub static NVMLDEVICEGETMAXCLOCKINFO: Call = Call {
 
 #[rustfmt::skip]
 pub static NVMLDEVICEGETMAXCLOCKINFO_2: Call = Call {
-    function: EntryPoint { index: 39, symbol: c"nvmlDeviceGetMaxClockInfo", resolver: None },
     arguments: &[
         Argument::Handle(Scope::Device),
         Argument::Number(1),
         Argument::Frame(Bytes::fixed(8)),
     ],
-    thunk: |_, address, words| unsafe {
-        let function = transmute::<Address, unsafe extern "C" fn(*mut c_void, c_uint, *mut c_void) -> c_uint>(address);
-        function(words[0] as _, words[1] as _, words[2] as _) as _
-    },
-    declaration: None,
-    frame: Bytes::fixed(12),
-    presets: &[],
-    returns: (Bytes::fixed(4), true),
-    counted: None,
-    after_init: true,
-    manner: None,
+    ..NVMLDEVICEGETMAXCLOCKINFO
 };
 
 #[rustfmt::skip]
 pub static NVMLDEVICEGETMAXCLOCKINFO_3: Call = Call {
-    function: EntryPoint { index: 39, symbol: c"nvmlDeviceGetMaxClockInfo", resolver: None },
     arguments: &[
         Argument::Handle(Scope::Device),
         Argument::Number(2),
         Argument::Frame(Bytes::fixed(8)),
     ],
-    thunk: |_, address, words| unsafe {
-        let function = transmute::<Address, unsafe extern "C" fn(*mut c_void, c_uint, *mut c_void) -> c_uint>(address);
-        function(words[0] as _, words[1] as _, words[2] as _) as _
-    },
-    declaration: None,
-    frame: Bytes::fixed(12),
-    presets: &[],
-    returns: (Bytes::fixed(4), true),
-    counted: None,
-    after_init: true,
-    manner: None,
+    ..NVMLDEVICEGETMAXCLOCKINFO
 };
 
 #[rustfmt::skip]
@@ -1015,7 +953,7 @@ pub static NVMLDEVICEGETSUPPORTEDMEMORYCLOCKS: Call = Call {
     presets: &[],
     returns: (Bytes::fixed(4), true),
     counted: Some(Counted {
-        count: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
+        count: Some(Span::new([8, 8, 8, 8], 4)),
         counted_by: None,
         stride: Bytes::fixed(4),
         presets: &[],
@@ -1234,24 +1172,13 @@ pub static NVMLDEVICEGETTOTALECCERRORS: Call = Call {
 
 #[rustfmt::skip]
 pub static NVMLDEVICEGETTOTALECCERRORS_2: Call = Call {
-    function: EntryPoint { index: 52, symbol: c"nvmlDeviceGetTotalEccErrors", resolver: None },
     arguments: &[
         Argument::Handle(Scope::Device),
         Argument::Number(1),
         Argument::Number(0),
         Argument::Frame(Bytes::fixed(8)),
     ],
-    thunk: |_, address, words| unsafe {
-        let function = transmute::<Address, unsafe extern "C" fn(*mut c_void, c_uint, c_uint, *mut c_void) -> c_uint>(address);
-        function(words[0] as _, words[1] as _, words[2] as _, words[3] as _) as _
-    },
-    declaration: None,
-    frame: Bytes::fixed(16),
-    presets: &[],
-    returns: (Bytes::fixed(4), true),
-    counted: None,
-    after_init: true,
-    manner: None,
+    ..NVMLDEVICEGETTOTALECCERRORS
 };
 
 #[rustfmt::skip]
@@ -1400,7 +1327,7 @@ pub static NVMLDEVICEGETCOMPUTERUNNINGPROCESSES: Call = Call {
     presets: &[],
     returns: (Bytes::fixed(4), true),
     counted: Some(Counted {
-        count: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
+        count: Some(Span::new([8, 8, 8, 8], 4)),
         counted_by: None,
         stride: Bytes([16, 16, 12, 16]),
         presets: &[],
@@ -1436,9 +1363,7 @@ pub static NVMLDEVICEWORKLOADPOWERPROFILEGETPROFILESINFO: Call = Call {
     },
     declaration: None,
     frame: Bytes::fixed(11264),
-    presets: &[
-        (Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }, Argument::Number(16788472)),
-    ],
+    presets: &[(Span::new([8, 8, 8, 8], 4), Argument::Number(16788472))],
     returns: (Bytes::fixed(4), true),
     counted: None,
     after_init: true,
@@ -1574,8 +1499,8 @@ pub static NVMLDEVICEGETDRAMENCRYPTIONMODE: Call = Call {
     declaration: None,
     frame: Bytes::fixed(24),
     presets: &[
-        (Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }, Argument::Number(16777224)),
-        (Span { offset: Bytes::fixed(16), size: Bytes::fixed(4) }, Argument::Number(16777224)),
+        (Span::new([8, 8, 8, 8], 4), Argument::Number(16777224)),
+        (Span::new([16, 16, 16, 16], 4), Argument::Number(16777224)),
     ],
     returns: (Bytes::fixed(4), true),
     counted: None,
@@ -1601,7 +1526,7 @@ pub static NVMLDEVICEGETTOPOLOGYNEARESTGPUS: Call = Call {
     presets: &[],
     returns: (Bytes::fixed(4), true),
     counted: Some(Counted {
-        count: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
+        count: Some(Span::new([8, 8, 8, 8], 4)),
         counted_by: None,
         stride: Bytes::WORD,
         presets: &[],

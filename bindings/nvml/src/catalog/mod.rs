@@ -307,10 +307,7 @@ pub static API: Api = Api {
             name: None,
             named_by: None,
             version: &[
-                &Read {
-                    part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(1024) }),
-                    ..Read::new(&NVMLSYSTEMGETDRIVERVERSION, &Form::VersionText)
-                },
+                &Read::field(&NVMLSYSTEMGETDRIVERVERSION, &Form::VersionText, [8, 8, 8, 8], 1024),
             ],
             is_uncapped: false,
             version_prefix: None,
@@ -324,10 +321,7 @@ pub static API: Api = Api {
             only_a_loader: false,
             judges_alone: false,
             listing: Listing::Indexed {
-                count: &Read {
-                    part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-                    ..Read::new(&NVMLDEVICEGETCOUNT_V2, &Form::Unsigned)
-                },
+                count: &Read::field(&NVMLDEVICEGETCOUNT_V2, &Form::Unsigned, [8, 8, 8, 8], 4),
                 at: Some(&Read {
                     part: Some(Span { offset: Bytes::fixed(8), size: Bytes::WORD }),
                     ..Read::new(&NVMLDEVICEGETHANDLEBYINDEX_V2, &Form::Handle { is_pointer: true })
@@ -335,10 +329,7 @@ pub static API: Api = Api {
             },
             hidden_by: &[],
             parent: None,
-            name: Some(&Read {
-                part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(1024) }),
-                ..Read::new(&NVMLDEVICEGETNAME, &Form::Text)
-            }),
+            name: Some(&Read::field(&NVMLDEVICEGETNAME, &Form::Text, [8, 8, 8, 8], 1024)),
             named_by: None,
             version: &[],
             is_uncapped: false,
@@ -434,31 +425,13 @@ pub static ESSENTIALS: Catalog = Catalog {
         Number(NumberId(1)),
     ] },
     reads: &[
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(1024) }),
-            ..Read::new(&NVMLSYSTEMGETDRIVERVERSION, &Form::VersionText)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(1024) }),
-            ..Read::new(&NVMLDEVICEGETNAME, &Form::Text)
-        },
+        Read::field(&NVMLSYSTEMGETDRIVERVERSION, &Form::VersionText, [8, 8, 8, 8], 1024),
+        Read::field(&NVMLDEVICEGETNAME, &Form::Text, [8, 8, 8, 8], 1024),
         Read::new(&NVMLDEVICEGETCUDACOMPUTECAPABILITY, &COMPUTE_CAPABILITY_FORM),
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(1024) }),
-            ..Read::new(&NVMLDEVICEGETUUID, &Form::Text)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(44), size: Bytes::fixed(32) }),
-            ..Read::new(&NVMLDEVICEGETPCIINFO_V3, &Form::Text)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(8) }),
-            ..Read::new(&NVMLDEVICEGETMEMORYINFO, &Form::Size)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETCOMPUTEMODE, &COMPUTE_MODE_FORM)
-        },
+        Read::field(&NVMLDEVICEGETUUID, &Form::Text, [8, 8, 8, 8], 1024),
+        Read::field(&NVMLDEVICEGETPCIINFO_V3, &Form::Text, [44, 44, 44, 44], 32),
+        Read::field(&NVMLDEVICEGETMEMORYINFO, &Form::Size, [8, 8, 8, 8], 8),
+        Read::field(&NVMLDEVICEGETCOMPUTEMODE, &COMPUTE_MODE_FORM, [8, 8, 8, 8], 4),
     ],
     forms: &[
         &Form::Uuid,
@@ -1899,284 +1872,77 @@ pub static CATALOG: Catalog = Catalog {
         Number(NumberId(1)),
     ] },
     reads: &[
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(1024) }),
-            ..Read::new(&NVMLSYSTEMGETDRIVERVERSION, &Form::VersionText)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(1024) }),
-            ..Read::new(&NVMLDEVICEGETNAME, &Form::Text)
-        },
+        Read::field(&NVMLSYSTEMGETDRIVERVERSION, &Form::VersionText, [8, 8, 8, 8], 1024),
+        Read::field(&NVMLDEVICEGETNAME, &Form::Text, [8, 8, 8, 8], 1024),
         Read::new(&NVMLDEVICEGETCUDACOMPUTECAPABILITY, &COMPUTE_CAPABILITY_FORM),
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(1024) }),
-            ..Read::new(&NVMLDEVICEGETUUID, &Form::Text)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(44), size: Bytes::fixed(32) }),
-            ..Read::new(&NVMLDEVICEGETPCIINFO_V3, &Form::Text)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(8) }),
-            ..Read::new(&NVMLDEVICEGETMEMORYINFO, &Form::Size)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETCOMPUTEMODE, &COMPUTE_MODE_FORM)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(1024) }),
-            ..Read::new(&NVMLSYSTEMGETNVMLVERSION, &Form::Text)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLSYSTEMGETCUDADRIVERVERSION, &Form::PackedVersion { scale: [1000, 10], has_patch: false })
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(12), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLSYSTEMGETCONFCOMPUTESTATE, &Form::Bool)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(36), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETPCIINFO_V3, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(40), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETPCIINFO_V3, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETARCHITECTURE, &ARCHITECTURE_FORM)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETBRAND, &BRAND_FORM)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(1024) }),
-            ..Read::new(&NVMLDEVICEGETBOARDPARTNUMBER, &Form::Text)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(1024) }),
-            ..Read::new(&NVMLDEVICEGETVBIOSVERSION, &Form::Text)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(1024) }),
-            ..Read::new(&NVMLDEVICEGETINFOROMIMAGEVERSION, &Form::Text)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETMINORNUMBER, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETNUMGPUCORES, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(16), size: Bytes::fixed(8) }),
-            ..Read::new(&NVMLDEVICEGETMEMORYINFO, &Form::Size)
-        },
-        Read {
-            part: Some(Span { offset: Bytes([40, 40, 36, 40]), size: Bytes::fixed(8) }),
-            ..Read::new(&NVMLDEVICEGETMEMORYINFO_V2, &Form::Size)
-        },
-        Read {
-            part: Some(Span { offset: Bytes([24, 24, 20, 24]), size: Bytes::fixed(8) }),
-            ..Read::new(&NVMLDEVICEGETMEMORYINFO_V2, &Form::Size)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(8) }),
-            ..Read::new(&NVMLDEVICEGETBAR1MEMORYINFO, &Form::Size)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(16), size: Bytes::fixed(8) }),
-            ..Read::new(&NVMLDEVICEGETBAR1MEMORYINFO, &Form::Size)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETMEMORYBUSWIDTH, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETUTILIZATIONRATES, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(12), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETUTILIZATIONRATES, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETENCODERUTILIZATION, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETDECODERUTILIZATION, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETJPGUTILIZATION, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETOFAUTILIZATION, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(12), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLGPMQUERYDEVICESUPPORT, &Form::Bool)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETTEMPERATURE, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETTEMPERATURETHRESHOLD, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETTEMPERATURETHRESHOLD_2, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETFANSPEED, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETPOWERUSAGE, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETENFORCEDPOWERLIMIT, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETPOWERMANAGEMENTDEFAULTLIMIT, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETPOWERMANAGEMENTLIMITCONSTRAINTS, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(12), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETPOWERMANAGEMENTLIMITCONSTRAINTS, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(8) }),
-            ..Read::new(&NVMLDEVICEGETTOTALENERGYCONSUMPTION, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETPOWERSOURCE, &POWER_SOURCE_FORM)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETPERFORMANCESTATE, &PERFORMANCE_STATE_FORM)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETCLOCKINFO, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETCLOCKINFO_2, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETCLOCKINFO_3, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETMAXCLOCKINFO, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETMAXCLOCKINFO_2, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETMAXCLOCKINFO_3, &Form::Unsigned)
-        },
+        Read::field(&NVMLDEVICEGETUUID, &Form::Text, [8, 8, 8, 8], 1024),
+        Read::field(&NVMLDEVICEGETPCIINFO_V3, &Form::Text, [44, 44, 44, 44], 32),
+        Read::field(&NVMLDEVICEGETMEMORYINFO, &Form::Size, [8, 8, 8, 8], 8),
+        Read::field(&NVMLDEVICEGETCOMPUTEMODE, &COMPUTE_MODE_FORM, [8, 8, 8, 8], 4),
+        Read::field(&NVMLSYSTEMGETNVMLVERSION, &Form::Text, [8, 8, 8, 8], 1024),
+        Read::field(&NVMLSYSTEMGETCUDADRIVERVERSION, &Form::PackedVersion { scale: [1000, 10], has_patch: false }, [8, 8, 8, 8], 4),
+        Read::field(&NVMLSYSTEMGETCONFCOMPUTESTATE, &Form::Bool, [12, 12, 12, 12], 4),
+        Read::field(&NVMLDEVICEGETPCIINFO_V3, &Form::Unsigned, [36, 36, 36, 36], 4),
+        Read::field(&NVMLDEVICEGETPCIINFO_V3, &Form::Unsigned, [40, 40, 40, 40], 4),
+        Read::field(&NVMLDEVICEGETARCHITECTURE, &ARCHITECTURE_FORM, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETBRAND, &BRAND_FORM, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETBOARDPARTNUMBER, &Form::Text, [8, 8, 8, 8], 1024),
+        Read::field(&NVMLDEVICEGETVBIOSVERSION, &Form::Text, [8, 8, 8, 8], 1024),
+        Read::field(&NVMLDEVICEGETINFOROMIMAGEVERSION, &Form::Text, [8, 8, 8, 8], 1024),
+        Read::field(&NVMLDEVICEGETMINORNUMBER, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETNUMGPUCORES, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETMEMORYINFO, &Form::Size, [16, 16, 16, 16], 8),
+        Read::field(&NVMLDEVICEGETMEMORYINFO_V2, &Form::Size, [40, 40, 36, 40], 8),
+        Read::field(&NVMLDEVICEGETMEMORYINFO_V2, &Form::Size, [24, 24, 20, 24], 8),
+        Read::field(&NVMLDEVICEGETBAR1MEMORYINFO, &Form::Size, [8, 8, 8, 8], 8),
+        Read::field(&NVMLDEVICEGETBAR1MEMORYINFO, &Form::Size, [16, 16, 16, 16], 8),
+        Read::field(&NVMLDEVICEGETMEMORYBUSWIDTH, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETUTILIZATIONRATES, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETUTILIZATIONRATES, &Form::Unsigned, [12, 12, 12, 12], 4),
+        Read::field(&NVMLDEVICEGETENCODERUTILIZATION, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETDECODERUTILIZATION, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETJPGUTILIZATION, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETOFAUTILIZATION, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLGPMQUERYDEVICESUPPORT, &Form::Bool, [12, 12, 12, 12], 4),
+        Read::field(&NVMLDEVICEGETTEMPERATURE, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETTEMPERATURETHRESHOLD, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETTEMPERATURETHRESHOLD_2, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETFANSPEED, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETPOWERUSAGE, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETENFORCEDPOWERLIMIT, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETPOWERMANAGEMENTDEFAULTLIMIT, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETPOWERMANAGEMENTLIMITCONSTRAINTS, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETPOWERMANAGEMENTLIMITCONSTRAINTS, &Form::Unsigned, [12, 12, 12, 12], 4),
+        Read::field(&NVMLDEVICEGETTOTALENERGYCONSUMPTION, &Form::Unsigned, [8, 8, 8, 8], 8),
+        Read::field(&NVMLDEVICEGETPOWERSOURCE, &POWER_SOURCE_FORM, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETPERFORMANCESTATE, &PERFORMANCE_STATE_FORM, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETCLOCKINFO, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETCLOCKINFO_2, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETCLOCKINFO_3, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETMAXCLOCKINFO, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETMAXCLOCKINFO_2, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETMAXCLOCKINFO_3, &Form::Unsigned, [8, 8, 8, 8], 4),
         Read::new(&NVMLDEVICEGETSUPPORTEDMEMORYCLOCKS, &MEMORY_CLOCKS_FORM),
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(8) }),
-            ..Read::new(&NVMLDEVICEGETCURRENTCLOCKSTHROTTLEREASONS, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETMIGMODE, &Form::Bool)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETMAXMIGDEVICECOUNT, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETPERSISTENCEMODE, &Form::Bool)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETACCOUNTINGMODE, &Form::Bool)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETDISPLAYACTIVE, &Form::Bool)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETDRIVERMODEL, &DRIVER_MODEL_FORM)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETGPUOPERATIONMODE, &OPERATION_MODE_FORM)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETVIRTUALIZATIONMODE, &VIRTUALIZATION_MODE_FORM)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETECCMODE, &Form::Bool)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(8) }),
-            ..Read::new(&NVMLDEVICEGETTOTALECCERRORS, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(8) }),
-            ..Read::new(&NVMLDEVICEGETTOTALECCERRORS_2, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETRETIREDPAGESPENDINGSTATUS, &Form::Bool)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(16), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETREMAPPEDROWS, &Form::Bool)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(20), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETREMAPPEDROWS, &Form::Bool)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETCURRPCIELINKGENERATION, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETMAXPCIELINKGENERATION, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETCURRPCIELINKWIDTH, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETMAXPCIELINKWIDTH, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&NVMLDEVICEGETNVLINKSTATE, &Form::Bool)
-        },
+        Read::field(&NVMLDEVICEGETCURRENTCLOCKSTHROTTLEREASONS, &Form::Unsigned, [8, 8, 8, 8], 8),
+        Read::field(&NVMLDEVICEGETMIGMODE, &Form::Bool, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETMAXMIGDEVICECOUNT, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETPERSISTENCEMODE, &Form::Bool, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETACCOUNTINGMODE, &Form::Bool, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETDISPLAYACTIVE, &Form::Bool, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETDRIVERMODEL, &DRIVER_MODEL_FORM, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETGPUOPERATIONMODE, &OPERATION_MODE_FORM, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETVIRTUALIZATIONMODE, &VIRTUALIZATION_MODE_FORM, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETECCMODE, &Form::Bool, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETTOTALECCERRORS, &Form::Unsigned, [8, 8, 8, 8], 8),
+        Read::field(&NVMLDEVICEGETTOTALECCERRORS_2, &Form::Unsigned, [8, 8, 8, 8], 8),
+        Read::field(&NVMLDEVICEGETRETIREDPAGESPENDINGSTATUS, &Form::Bool, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETREMAPPEDROWS, &Form::Bool, [16, 16, 16, 16], 4),
+        Read::field(&NVMLDEVICEGETREMAPPEDROWS, &Form::Bool, [20, 20, 20, 20], 4),
+        Read::field(&NVMLDEVICEGETCURRPCIELINKGENERATION, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETMAXPCIELINKGENERATION, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETCURRPCIELINKWIDTH, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETMAXPCIELINKWIDTH, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&NVMLDEVICEGETNVLINKSTATE, &Form::Bool, [8, 8, 8, 8], 4),
         Read::new(&NVMLDEVICEGETCOMPUTERUNNINGPROCESSES, &Form::Success),
         Read::new(&NVMLDEVICEGETFBCSTATS, &Form::Success),
         Read::new(&NVMLDEVICEWORKLOADPOWERPROFILEGETPROFILESINFO, &Form::Success),

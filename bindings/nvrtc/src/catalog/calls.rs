@@ -28,7 +28,4 @@ pub static NVRTCVERSION: Call = Call {
 };
 
 #[rustfmt::skip]
-pub static VERSION_FORM: Form = Form::Version(&[
-    Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) },
-    Span { offset: Bytes::fixed(12), size: Bytes::fixed(4) },
-]);
+pub static VERSION_FORM: Form = Form::Version(&[Span::new([8, 8, 8, 8], 4), Span::new([12, 12, 12, 12], 4)]);

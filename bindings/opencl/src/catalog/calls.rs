@@ -23,7 +23,7 @@ pub static CLGETPLATFORMIDS: Call = Call {
     presets: &[],
     returns: (Bytes::fixed(4), true),
     counted: Some(Counted {
-        count: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
+        count: Some(Span::new([8, 8, 8, 8], 4)),
         counted_by: None,
         stride: Bytes::WORD,
         presets: &[],
@@ -82,7 +82,7 @@ pub static CLGETDEVICEIDS: Call = Call {
     presets: &[],
     returns: (Bytes::fixed(4), true),
     counted: Some(Counted {
-        count: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
+        count: Some(Span::new([8, 8, 8, 8], 4)),
         counted_by: None,
         stride: Bytes::WORD,
         presets: &[],
@@ -93,7 +93,6 @@ pub static CLGETDEVICEIDS: Call = Call {
 
 #[rustfmt::skip]
 pub static CLGETDEVICEIDS_2: Call = Call {
-    function: EntryPoint { index: 1, symbol: c"clGetDeviceIDs", resolver: None },
     arguments: &[
         Argument::Handle(Scope::Platform),
         Argument::Number(16),
@@ -101,22 +100,7 @@ pub static CLGETDEVICEIDS_2: Call = Call {
         Argument::Buffer,
         Argument::Frame(Bytes::fixed(8)),
     ],
-    thunk: |_, address, words| unsafe {
-        let function = transmute::<Address, unsafe extern "system" fn(*mut c_void, u64, u32, *mut c_void, *mut c_void) -> i32>(address);
-        function(words[0] as _, words[1] as _, words[2] as _, words[3] as _, words[4] as _) as _
-    },
-    declaration: None,
-    frame: Bytes::fixed(12),
-    presets: &[],
-    returns: (Bytes::fixed(4), true),
-    counted: Some(Counted {
-        count: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-        counted_by: None,
-        stride: Bytes::WORD,
-        presets: &[],
-    }),
-    after_init: false,
-    manner: None,
+    ..CLGETDEVICEIDS
 };
 
 #[rustfmt::skip]
@@ -151,14 +135,10 @@ pub static CLGETDEVICEINFO: Call = Call {
 pub static CL_PLATFORM_EXTENSIONS_WITH_VERSION_ITEM_FORM: Form = Form::Record(&[
     Field {
         name: "version",
-        span: Span { offset: Bytes::fixed(0), size: Bytes::fixed(4) },
+        span: Span::new([0, 0, 0, 0], 4),
         form: &Form::PackedVersion { scale: [4194304, 4096], has_patch: true },
     },
-    Field {
-        name: "name",
-        span: Span { offset: Bytes::fixed(4), size: Bytes::fixed(64) },
-        form: &Form::Text,
-    },
+    Field { name: "name", span: Span::new([4, 4, 4, 4], 64), form: &Form::Text },
 ]);
 
 #[rustfmt::skip]
@@ -191,22 +171,22 @@ pub static KIND_FORM: Form = Form::Enum {
 pub static CL_DEVICE_PCI_BUS_INFO_KHR_FORM: Form = Form::Record(&[
     Field {
         name: "pci_domain",
-        span: Span { offset: Bytes::fixed(0), size: Bytes::fixed(4) },
+        span: Span::new([0, 0, 0, 0], 4),
         form: &Form::Unsigned,
     },
     Field {
         name: "pci_bus",
-        span: Span { offset: Bytes::fixed(4), size: Bytes::fixed(4) },
+        span: Span::new([4, 4, 4, 4], 4),
         form: &Form::Unsigned,
     },
     Field {
         name: "pci_device",
-        span: Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) },
+        span: Span::new([8, 8, 8, 8], 4),
         form: &Form::Unsigned,
     },
     Field {
         name: "pci_function",
-        span: Span { offset: Bytes::fixed(12), size: Bytes::fixed(4) },
+        span: Span::new([12, 12, 12, 12], 4),
         form: &Form::Unsigned,
     },
 ]);
@@ -218,27 +198,27 @@ pub static UNUSED_FORM: Form = Form::List { stride: Bytes::fixed(1), item: &Form
 pub static CL_DEVICE_TOPOLOGY_AMD_FORM: Form = Form::Record(&[
     Field {
         name: "type",
-        span: Span { offset: Bytes::fixed(0), size: Bytes::fixed(4) },
+        span: Span::new([0, 0, 0, 0], 4),
         form: &Form::Unsigned,
     },
     Field {
         name: "unused",
-        span: Span { offset: Bytes::fixed(4), size: Bytes::fixed(17) },
+        span: Span::new([4, 4, 4, 4], 17),
         form: &UNUSED_FORM,
     },
     Field {
         name: "bus",
-        span: Span { offset: Bytes::fixed(21), size: Bytes::fixed(1) },
+        span: Span::new([21, 21, 21, 21], 1),
         form: &Form::Unsigned,
     },
     Field {
         name: "device",
-        span: Span { offset: Bytes::fixed(22), size: Bytes::fixed(1) },
+        span: Span::new([22, 22, 22, 22], 1),
         form: &Form::Unsigned,
     },
     Field {
         name: "function",
-        span: Span { offset: Bytes::fixed(23), size: Bytes::fixed(1) },
+        span: Span::new([23, 23, 23, 23], 1),
         form: &Form::Unsigned,
     },
 ]);
@@ -406,32 +386,32 @@ pub static CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_FORM: Form = Form::Flags(&
 pub static CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_FORM: Form = Form::Record(&[
     Field {
         name: "signed_accelerated",
-        span: Span { offset: Bytes::fixed(0), size: Bytes::fixed(4) },
+        span: Span::new([0, 0, 0, 0], 4),
         form: &Form::Bool,
     },
     Field {
         name: "unsigned_accelerated",
-        span: Span { offset: Bytes::fixed(4), size: Bytes::fixed(4) },
+        span: Span::new([4, 4, 4, 4], 4),
         form: &Form::Bool,
     },
     Field {
         name: "mixed_signedness_accelerated",
-        span: Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) },
+        span: Span::new([8, 8, 8, 8], 4),
         form: &Form::Bool,
     },
     Field {
         name: "accumulating_saturating_signed_accelerated",
-        span: Span { offset: Bytes::fixed(12), size: Bytes::fixed(4) },
+        span: Span::new([12, 12, 12, 12], 4),
         form: &Form::Bool,
     },
     Field {
         name: "accumulating_saturating_unsigned_accelerated",
-        span: Span { offset: Bytes::fixed(16), size: Bytes::fixed(4) },
+        span: Span::new([16, 16, 16, 16], 4),
         form: &Form::Bool,
     },
     Field {
         name: "accumulating_saturating_mixed_signedness_accelerated",
-        span: Span { offset: Bytes::fixed(20), size: Bytes::fixed(4) },
+        span: Span::new([20, 20, 20, 20], 4),
         form: &Form::Bool,
     },
 ]);
@@ -660,22 +640,22 @@ pub static CAPABILITIES_FORM: Form = Form::Flags(&Constants {
 pub static CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL_ITEM_FORM: Form = Form::Record(&[
     Field {
         name: "properties",
-        span: Span { offset: Bytes::fixed(0), size: Bytes::fixed(8) },
+        span: Span::new([0, 0, 0, 0], 8),
         form: &CL_DEVICE_QUEUE_PROPERTIES_FORM,
     },
     Field {
         name: "capabilities",
-        span: Span { offset: Bytes::fixed(8), size: Bytes::fixed(8) },
+        span: Span::new([8, 8, 8, 8], 8),
         form: &CAPABILITIES_FORM,
     },
     Field {
         name: "count",
-        span: Span { offset: Bytes::fixed(16), size: Bytes::fixed(4) },
+        span: Span::new([16, 16, 16, 16], 4),
         form: &Form::Unsigned,
     },
     Field {
         name: "name",
-        span: Span { offset: Bytes::fixed(20), size: Bytes::fixed(64) },
+        span: Span::new([20, 20, 20, 20], 64),
         form: &Form::Text,
     },
 ]);

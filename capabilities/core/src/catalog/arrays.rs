@@ -55,10 +55,14 @@ impl Catalog {
 
     /// The functions of every extension, each followed by its aliases.
     pub fn all_functions(&'static self) -> impl Iterator<Item = Function> {
-        let own = self.all_extensions().flat_map(|extension| extension.functions());
-        own.flat_map(|function| {
-            [function].into_iter().chain(function.aliases().map(|(alias, _)| alias))
-        })
+        let mut all = Vec::new();
+        for extension in self.all_extensions() {
+            for function in extension.functions() {
+                all.push(function);
+                function.aliases().for_each(|(alias, _)| all.push(alias));
+            }
+        }
+        all.into_iter()
     }
 
     pub fn all_properties(&'static self) -> impl Iterator<Item = Property> + Clone {

@@ -126,6 +126,11 @@ impl Read {
     pub const fn new(call: &'static Call, form: &'static Form) -> Self {
         Self { call, id: 0, whole: None, may_be_narrow: false, part: None, length: None, form }
     }
+
+    /// The value of one field of the reply.
+    pub const fn field(call: &'static Call, form: &'static Form, at: [u16; 4], size: u16) -> Self {
+        Self { part: Some(Span::new(at, size)), ..Self::new(call, form) }
+    }
 }
 
 /// A status that discovery knows. Any other is a failure without a name.

@@ -53,6 +53,11 @@ pub struct Span {
 }
 
 impl Span {
+    /// One whose size is the same on every target.
+    pub const fn new(offset: [u16; 4], size: u16) -> Self {
+        Self { offset: Bytes(offset), size: Bytes::fixed(size) }
+    }
+
     pub(crate) fn range(self) -> std::ops::Range<usize> {
         self.offset.get()..self.offset.get() + self.size.get()
     }

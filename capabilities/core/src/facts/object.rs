@@ -1,6 +1,5 @@
 //! The facts about an object, which follow from the driver's and from how it was created.
 
-use std::collections::HashMap;
 use std::ffi::CStr;
 
 use super::source::{Children, Facts, Unlisted, VersionReading};
@@ -27,8 +26,9 @@ pub struct ObjectFacts {
     source: Box<dyn Facts>,
     kind: &'static Object,
     given: Given,
-    /// The addresses that were asked for while it was current, by the functions' names.
-    captured: HashMap<&'static str, Result<Address, Reason>>,
+    /// The addresses that were asked for while it was current, by the place of each function's
+    /// name among the catalog's texts.
+    captured: Vec<Option<Result<Address, Reason>>>,
 }
 
 impl ObjectFacts {
@@ -38,14 +38,16 @@ impl ObjectFacts {
         catalog: &'static Catalog,
         given: Given,
     ) -> Self {
-        let mut captured = HashMap::new();
+        let mut captured = Vec::new();
         let is_its_own = |function: &Function| match function.lookup {
             Lookup::Resolver(resolver) => catalog[resolver].object == Some(kind.name),
             _ => false,
         };
         if kind.reached_by == Reach::Current {
+            captured.resize(catalog.text_starts.len(), None);
             for function in catalog.all_functions().filter(is_its_own) {
-                captured.entry(function.name()).or_insert_with(|| source.address(function));
+                let place = usize::from(function.symbol.0);
+                captured[place].get_or_insert_with(|| source.address(function));
             }
         }
         Self { source, kind, given, captured }
@@ -85,7 +87,7 @@ impl Facts for ObjectFacts {
         }
         let mut outcome = Ok(());
         for (function, slot) in functions.iter().zip(slots) {
-            let captured = self.captured.get(function.name()).cloned();
+            let captured = self.captured.get(usize::from(function.symbol.0)).cloned().flatten();
             let address = captured.unwrap_or_else(|| self.source.address(function));
             *slot = address.as_ref().ok().copied();
             outcome = outcome.and(address.map(drop));

@@ -1,7 +1,6 @@
 //! Making a described call that needs more than being made once.
 
 use std::cell::Cell;
-use std::collections::BTreeSet;
 use std::ffi::{CStr, c_char};
 use std::ptr::with_exposed_provenance;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -169,11 +168,13 @@ fn returned_pointer(reply: &Reply) -> Option<*const c_char> {
 /// A pointer to a copy that lasts, since the driver may use its own memory again. Each name is kept
 /// once, however often it is listed.
 fn kept(name: &CStr) -> [u8; size_of::<usize>()] {
-    static NAMES: Mutex<BTreeSet<&CStr>> = Mutex::new(BTreeSet::new());
+    static NAMES: Mutex<Vec<&CStr>> = Mutex::new(Vec::new());
     let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
-    let copy = names.get(name).copied().unwrap_or_else(|| Box::leak(name.into()));
-    names.insert(copy);
-    copy.as_ptr().expose_provenance().to_ne_bytes()
+    let place = names.binary_search_by(|known| (**known).cmp(name)).unwrap_or_else(|place| {
+        names.insert(place, Box::leak(name.into()));
+        place
+    });
+    names[place].as_ptr().expose_provenance().to_ne_bytes()
 }
 
 /// Copies a string of the driver's into the reply, before another call can overwrite it.

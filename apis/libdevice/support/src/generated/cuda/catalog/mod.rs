@@ -217,10 +217,7 @@ pub static API: Api = Api {
             name: None,
             named_by: None,
             version: &[
-                &Read {
-                    part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-                    ..Read::new(&CUDRIVERGETVERSION, &Form::PackedVersion { scale: [1000, 10], has_patch: false })
-                },
+                &Read::field(&CUDRIVERGETVERSION, &Form::PackedVersion { scale: [1000, 10], has_patch: false }, [8, 8, 8, 8], 4),
             ],
             is_uncapped: false,
             version_prefix: None,
@@ -234,21 +231,12 @@ pub static API: Api = Api {
             only_a_loader: false,
             judges_alone: false,
             listing: Listing::Indexed {
-                count: &Read {
-                    part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-                    ..Read::new(&CUDEVICEGETCOUNT, &Form::Signed)
-                },
-                at: Some(&Read {
-                    part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-                    ..Read::new(&CUDEVICEGET, &Form::Handle { is_pointer: false })
-                }),
+                count: &Read::field(&CUDEVICEGETCOUNT, &Form::Signed, [8, 8, 8, 8], 4),
+                at: Some(&Read::field(&CUDEVICEGET, &Form::Handle { is_pointer: false }, [8, 8, 8, 8], 4)),
             },
             hidden_by: &["CUDA_VISIBLE_DEVICES"],
             parent: None,
-            name: Some(&Read {
-                part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(1024) }),
-                ..Read::new(&CUDEVICEGETNAME, &Form::Text)
-            }),
+            name: Some(&Read::field(&CUDEVICEGETNAME, &Form::Text, [8, 8, 8, 8], 1024)),
             named_by: None,
             version: &[],
             is_uncapped: false,
@@ -421,42 +409,18 @@ pub static ESSENTIALS: Catalog = Catalog {
         Value(PropertyId(34)),
     ] },
     reads: &[
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(1024) }),
-            ..Read::new(&CUDEVICEGETNAME, &Form::Text)
-        },
+        Read::field(&CUDEVICEGETNAME, &Form::Text, [8, 8, 8, 8], 1024),
         Read {
             part: Some(Span { offset: Bytes::fixed(8), size: Bytes::WORD }),
             ..Read::new(&CUDEVICETOTALMEM_V2, &Form::Size)
         },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&CUDEVICEGETATTRIBUTE, &Form::Bool)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&CUDEVICEGETATTRIBUTE, &Form::Size)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&CUDEVICEGETATTRIBUTE, &Form::Signed)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&CUDRIVERGETVERSION, &Form::PackedVersion { scale: [1000, 10], has_patch: false })
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(16) }),
-            ..Read::new(&CUDEVICEGETUUID_V2, &Form::Uuid)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(16) }),
-            ..Read::new(&CUDEVICEGETUUID, &Form::Uuid)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&CUDEVICEGETATTRIBUTE, &CU_DEVICE_ATTRIBUTE_COMPUTE_MODE_FORM)
-        },
+        Read::field(&CUDEVICEGETATTRIBUTE, &Form::Bool, [8, 8, 8, 8], 4),
+        Read::field(&CUDEVICEGETATTRIBUTE, &Form::Size, [8, 8, 8, 8], 4),
+        Read::field(&CUDEVICEGETATTRIBUTE, &Form::Signed, [8, 8, 8, 8], 4),
+        Read::field(&CUDRIVERGETVERSION, &Form::PackedVersion { scale: [1000, 10], has_patch: false }, [8, 8, 8, 8], 4),
+        Read::field(&CUDEVICEGETUUID_V2, &Form::Uuid, [8, 8, 8, 8], 16),
+        Read::field(&CUDEVICEGETUUID, &Form::Uuid, [8, 8, 8, 8], 16),
+        Read::field(&CUDEVICEGETATTRIBUTE, &CU_DEVICE_ATTRIBUTE_COMPUTE_MODE_FORM, [8, 8, 8, 8], 4),
     ],
     forms: &[
         &Form::Text,
@@ -1042,58 +1006,22 @@ pub static CATALOG: Catalog = Catalog {
         Value(PropertyId(34)),
     ] },
     reads: &[
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(1024) }),
-            ..Read::new(&CUDEVICEGETNAME, &Form::Text)
-        },
+        Read::field(&CUDEVICEGETNAME, &Form::Text, [8, 8, 8, 8], 1024),
         Read {
             part: Some(Span { offset: Bytes::fixed(8), size: Bytes::WORD }),
             ..Read::new(&CUDEVICETOTALMEM_V2, &Form::Size)
         },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&CUDEVICEGETATTRIBUTE, &Form::Bool)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&CUDEVICEGETATTRIBUTE, &Form::Size)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&CUDEVICEGETATTRIBUTE, &Form::Signed)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&CUDRIVERGETVERSION, &Form::PackedVersion { scale: [1000, 10], has_patch: false })
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(16) }),
-            ..Read::new(&CUDEVICEGETUUID_V2, &Form::Uuid)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(16) }),
-            ..Read::new(&CUDEVICEGETUUID, &Form::Uuid)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&CUDEVICEGETATTRIBUTE, &CU_DEVICE_ATTRIBUTE_COMPUTE_MODE_FORM)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&CUDEVICEGETATTRIBUTE, &Form::Unsigned)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&CUDEVICEGETATTRIBUTE, &CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WRITES_ORDERING_FORM)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&CUDEVICEGETATTRIBUTE, &CU_DEVICE_ATTRIBUTE_MEMPOOL_SUPPORTED_HANDLE_TYPES_FORM)
-        },
-        Read {
-            part: Some(Span { offset: Bytes::fixed(8), size: Bytes::fixed(4) }),
-            ..Read::new(&CUDEVICEGETATTRIBUTE, &CU_DEVICE_ATTRIBUTE_NUMA_CONFIG_FORM)
-        },
+        Read::field(&CUDEVICEGETATTRIBUTE, &Form::Bool, [8, 8, 8, 8], 4),
+        Read::field(&CUDEVICEGETATTRIBUTE, &Form::Size, [8, 8, 8, 8], 4),
+        Read::field(&CUDEVICEGETATTRIBUTE, &Form::Signed, [8, 8, 8, 8], 4),
+        Read::field(&CUDRIVERGETVERSION, &Form::PackedVersion { scale: [1000, 10], has_patch: false }, [8, 8, 8, 8], 4),
+        Read::field(&CUDEVICEGETUUID_V2, &Form::Uuid, [8, 8, 8, 8], 16),
+        Read::field(&CUDEVICEGETUUID, &Form::Uuid, [8, 8, 8, 8], 16),
+        Read::field(&CUDEVICEGETATTRIBUTE, &CU_DEVICE_ATTRIBUTE_COMPUTE_MODE_FORM, [8, 8, 8, 8], 4),
+        Read::field(&CUDEVICEGETATTRIBUTE, &Form::Unsigned, [8, 8, 8, 8], 4),
+        Read::field(&CUDEVICEGETATTRIBUTE, &CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WRITES_ORDERING_FORM, [8, 8, 8, 8], 4),
+        Read::field(&CUDEVICEGETATTRIBUTE, &CU_DEVICE_ATTRIBUTE_MEMPOOL_SUPPORTED_HANDLE_TYPES_FORM, [8, 8, 8, 8], 4),
+        Read::field(&CUDEVICEGETATTRIBUTE, &CU_DEVICE_ATTRIBUTE_NUMA_CONFIG_FORM, [8, 8, 8, 8], 4),
     ],
     forms: &[
         &Form::Text,
