@@ -35,7 +35,7 @@ pub fn validate(
     functions::link_aliases(&mut functions, &extensions);
     let fallbacks = fallbacks::build(&context, &functions, &extensions)?;
     let gaps = fallbacks::gaps(&context, &functions)?;
-    let calls = calls::build(&context, &functions)?;
+    let calls = calls::build(&context, &functions, warnings)?;
     let name = api.name.get_ref().clone();
     let base = api.extends.as_ref().map(|base| base.get_ref().to_ascii_lowercase());
     let mut model = Model {

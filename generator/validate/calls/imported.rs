@@ -7,8 +7,11 @@ use crate::describe::NOWHERE;
 use crate::describe::calls::{Role, Roles};
 use crate::describe::schema::Text;
 use crate::describe::values::{Literal, TextOr};
+use crate::error::Error;
 use crate::facts::{self, Facts, Items};
 use crate::model::Function;
+
+const MAX_NAMED: usize = 10;
 
 pub type ImportedRoles = IndexMap<Text, Roles>;
 
@@ -23,6 +26,19 @@ pub fn roles(facts: &Facts, functions: &IndexMap<String, Function>) -> ImportedR
         Some((nowhere(name.clone()), roles.collect()))
     };
     callable.filter_map(of_function).collect()
+}
+
+/// One warning for all the functions whose roles do not fit, since a registry has thousands.
+pub fn warning(misfits: Vec<(&str, Error)>) -> Option<Error> {
+    let ((first, why), rest) = misfits.split_first()?;
+    let subject = match rest.len() {
+        0 => format!("`{first}` keeps only its raw call"),
+        more => format!("`{first}` and {more} more keep only their raw calls"),
+    };
+    let names = Vec::from_iter(misfits.iter().take(MAX_NAMED).map(|(name, _)| *name)).join(", ");
+    let others = if misfits.len() > MAX_NAMED { " and the others" } else { "" };
+    let help = format!("give `roles` or a `method` in [functions] to {names}{others}");
+    Some(Error::new(format!("{subject}: {}", why.message())).help(help).into_warning())
 }
 
 fn written(facts::Role { is, items, bytes, count, optional }: facts::Role) -> TextOr<Role> {

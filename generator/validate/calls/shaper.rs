@@ -6,7 +6,6 @@ use std::ops::Range;
 use indexmap::IndexMap;
 
 use super::imported::ImportedRoles;
-use crate::describe::NOWHERE;
 use crate::describe::discovery::{ReadAs, Reading};
 use crate::describe::schema::Text;
 use crate::error::{Error, Result};
@@ -28,10 +27,10 @@ pub struct Shaper<'a> {
 
 impl<'a> Shaper<'a> {
     /// What a built-in description says may not fit the declarations of one that extends it. It is
-    /// then left out, since its user can't mend it. So is a call that only an importer has shaped.
+    /// then left out, since its user can't mend it.
     pub fn unless_inherited<T>(&self, span: Range<usize>, result: Result<T>) -> Result<Option<T>> {
         match result {
-            Err(_) if span == NOWHERE || self.context.description.inherits(span) => Ok(None),
+            Err(_) if self.context.description.inherits(span) => Ok(None),
             result => result.map(Some),
         }
     }

@@ -8,10 +8,10 @@ use toml::Spanned;
 use super::roles::{Reader, Written};
 use super::shaper::Shaper;
 use super::{imported, naming};
-use crate::describe::Description;
 use crate::describe::calls::Roles;
 use crate::describe::schema::Text;
 use crate::describe::values::TextOr;
+use crate::describe::{Description, NOWHERE};
 use crate::error::{Error, Result};
 use crate::facts::{Facts, Lookup, Signature, Type};
 use crate::model::Function;
@@ -50,7 +50,11 @@ pub fn forget_absent(description: &mut Description, facts: &Facts) {
     });
 }
 
-pub fn build(context: &Context<'_>, annotated: &IndexMap<String, Function>) -> Result<Calls> {
+pub fn build(
+    context: &Context<'_>,
+    annotated: &IndexMap<String, Function>,
+    warnings: &mut Vec<Error>,
+) -> Result<Calls> {
     if context.api.calls.skip {
         return Ok(Calls::default());
     }
@@ -62,6 +66,7 @@ pub fn build(context: &Context<'_>, annotated: &IndexMap<String, Function>) -> R
     shaper.add_handles()?;
     shaper.add_info()?;
     let (short_names, mut methods) = (short_names(context.facts), HashMap::new());
+    let mut misfits = Vec::new();
     for (function, entries) in shaper.entries()? {
         for entry in entries {
             let shaped = shaper.shape(function, short_names[function], &entry).and_then(|shaped| {
@@ -72,11 +77,19 @@ pub fn build(context: &Context<'_>, annotated: &IndexMap<String, Function>) -> R
                     format!("`{other}` and `{function}` would both be `{}`", shaped.0.method);
                 Err(Error::at(entry.key.span(), message).help("give one of them another `method`"))
             });
-            if let Some((call, status)) = shaper.unless_inherited(entry.key.span(), shaped)? {
-                shaper.add(function, call, status);
+            match shaped {
+                Err(why) if entry.key.span() == NOWHERE => misfits.push((function, why)),
+                shaped => {
+                    if let Some((call, status)) =
+                        shaper.unless_inherited(entry.key.span(), shaped)?
+                    {
+                        shaper.add(function, call, status);
+                    }
+                }
             }
         }
     }
+    warnings.extend(imported::warning(misfits));
     Ok(shaper.calls)
 }
 

@@ -210,6 +210,19 @@ fn lengths_become_roles_that_a_description_may_overrule_and_a_subset_keeps_its_t
 }
 
 #[test]
+fn a_function_whose_roles_do_not_fit_keeps_its_raw_call_with_a_warning() {
+    let scratch = made_up();
+    import(&scratch, &format!("{ASKED}calls.roles.pName = 'out'"));
+    assert_has!(
+        capgen_in(&scratch, "generate x.toml --out out").exits(0).err,
+        "warning: `vkPaint` and 1 more keep only their raw calls",
+        "pName",
+        "vkPaintKHR"
+    );
+    assert_has!(scratch.read("out/x/src/tables/vk_version_1_1.rs"), "fn vkPaint(");
+}
+
+#[test]
 fn each_mistake_about_a_registry_names_its_cause() {
     let scratch = made_up();
     scratch.write("cut.xml", &VULKAN[..1000]);
