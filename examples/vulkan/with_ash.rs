@@ -1,6 +1,7 @@
 //! Judges an instance and a device that ash has created.
 //!
-//! Its arguments are what to enable: any of `VK_KHR_surface`, `VK_KHR_swapchain` and `synchronization2`.
+//! Its arguments are what to enable: any of `VK_KHR_surface`, `VK_KHR_swapchain`,
+//! `synchronization2` and `dynamicRendering`.
 
 use std::error::Error;
 use std::ffi::CStr;
@@ -23,7 +24,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         .enabled_extension_names(&surface);
     let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
     let mut features = vk::PhysicalDeviceVulkan13Features::default()
-        .synchronization2(is_enabled("synchronization2"));
+        .synchronization2(is_enabled("synchronization2"))
+        .dynamic_rendering(is_enabled("dynamicRendering"));
     let device_info = vk::DeviceCreateInfo::default()
         .queue_create_infos(&queues)
         .enabled_extension_names(&swapchain)
@@ -54,8 +56,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     show("the library's VK_KHR_surface", vulkan.check("VK_KHR_surface"));
     show("the instance's VK_KHR_surface", instance.vk_khr_surface());
     show("the physical device's synchronization2", device.check("synchronization2"));
+    let rectangles = device.function("vkGetPhysicalDevicePresentRectanglesKHR");
+    show("the physical device's vkGetPhysicalDevicePresentRectanglesKHR", rectangles);
     show("the logical device's VK_KHR_swapchain", logical.vk_khr_swapchain());
     show("the logical device's vkQueueSubmit2", logical.function("vkQueueSubmit2"));
+    show("the logical device's vkCmdEndRendering", logical.function("vkCmdEndRendering"));
     if let Some(submit) = logical.vk_version_1_3()?.vkQueueSubmit2() {
         // SAFETY: the device has this queue, and there is no work to go wrong.
         let status = unsafe {

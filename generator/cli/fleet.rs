@@ -69,6 +69,11 @@ impl Tally {
         if own.is_empty() || api.is_some_and(reports::has_faults) {
             *self.faults.entry(reports::absence(api)).or_default() += 1;
         }
+        if api.is_some_and(lacks_objects) {
+            let fault = "no object was saved, so the extensions that only an object can judge are \
+                         left out; a program saves its objects with `report_with`";
+            *self.faults.entry(fault.to_owned()).or_default() += 1;
+        }
         match &mut self.names {
             Some(names) if intersection => names.retain(|name| own.contains(name.as_str())),
             names => names.get_or_insert_default().extend(own.into_iter().map(str::to_owned)),
@@ -90,4 +95,10 @@ impl Tally {
         }
         known
     }
+}
+
+fn lacks_objects(api: &ApiReport) -> bool {
+    let mut verdicts = api.targets.iter().flat_map(|target| target.extensions.values());
+    reports::witnesses(api).next().is_none()
+        && verdicts.any(|verdict| verdict.reason.as_deref() == Some("needs-object"))
 }

@@ -94,7 +94,8 @@ impl Found {
                 let has_name = |target: &TargetReport| {
                     target.extensions.contains_key(name) || target.functions.contains_key(name)
                 };
-                let mut reporters = apis.iter().filter(|(_, api)| api.targets.iter().any(has_name));
+                let is_in = |api: &ApiReport| api.targets.iter().chain(&api.objects).any(has_name);
+                let mut reporters = apis.iter().filter(|(_, api)| is_in(api));
                 let reporter = reporters.next().map(|(api, _)| api.as_str());
                 // A description that extends an API reads that one's reports.
                 let described = describer(&judges, name);

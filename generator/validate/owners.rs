@@ -1,5 +1,6 @@
 //! What each table comes from: a kind of target, or an object that the program creates.
 
+use std::collections::HashSet;
 use std::iter::successors;
 use std::ops::Range;
 
@@ -11,8 +12,11 @@ use crate::facts::{Lookup, Scope};
 use crate::model::{Condition, Extension, Function, Model, leaves, property_in};
 
 pub fn assign(api: &Api, model: &mut Model) -> Result<()> {
-    for index in 0..model.extensions.len() {
-        model.extensions[index].enabled_on = enabled_on(&model.extensions[index], model);
+    let mut objects = model.discovery.objects.iter();
+    let in_place_of_library =
+        objects.find(|(_, own)| own.reached_by == Reach::LibraryHandle && own.takes_names);
+    if let Some((object, _)) = in_place_of_library {
+        leave_to(&object.clone(), model);
     }
     for index in 0..model.extensions.len() {
         let (name, _) = model.extensions.get_index(index).expect("it is in range");
@@ -33,18 +37,59 @@ fn resolver_of(function: &Function, model: &Model) -> Option<&'static Resolver> 
     Some(model.discovery.resolvers[name])
 }
 
-/// Discovery's own handle has no extension of the library enabled, so it gets no such functions.
-fn enabled_on(extension: &Extension, model: &Model) -> Option<String> {
-    let mut objects = model.discovery.objects.iter();
-    let (object, _) =
-        objects.find(|(_, own)| own.reached_by == Reach::LibraryHandle && own.takes_names)?;
-    let is_listed = extension.conditions.iter().any(|own| matches!(own, Condition::Advertised(_)));
-    let functions = extension.members.iter().map(|member| &model.functions[&member.function]);
+/// Discovery's own handle has no extension of the library enabled, so it gets neither their
+/// functions nor those that depend on them. The driver is not to be blamed for that.
+fn leave_to(object: &str, model: &mut Model) {
     let library = Argument::Handle(Scope::Library.runtime());
-    let mut resolvers = functions.filter_map(|function| resolver_of(function, model));
-    let takes_library =
-        resolvers.any(|resolver| resolver.address.call.arguments.contains(&library));
-    (extension.scope == Scope::Library && is_listed && takes_library).then(|| object.clone())
+    let takes_library = model.functions.iter().filter(|(_, function)| {
+        resolver_of(function, model)
+            .is_some_and(|own| own.address.call.arguments.contains(&library))
+    });
+    let takes_library = HashSet::<_>::from_iter(takes_library.map(|(name, _)| name.clone()));
+    let unusable = unusable_unless_enabled(model);
+    for (name, extension) in &mut model.extensions {
+        let is_to_be_enabled = is_to_be_enabled(extension);
+        let members = extension.members.iter_mut();
+        for member in members.filter(|member| takes_library.contains(&member.function)) {
+            let is_needed = |condition| needs_one_of(&unusable, condition);
+            if is_to_be_enabled {
+                extension.enabled_on = Some(object.to_owned());
+            } else if unusable.contains(name) || member.conditions.iter().any(is_needed) {
+                member.conditions.push(Condition::Within(object.to_owned()));
+            }
+        }
+    }
+}
+
+fn is_to_be_enabled(extension: &Extension) -> bool {
+    let is_listed = |condition: &Condition| matches!(condition, Condition::Advertised(_));
+    extension.scope == Scope::Library && extension.conditions.iter().any(is_listed)
+}
+
+/// The library's advertised extensions, and the extensions that can't do without one.
+fn unusable_unless_enabled(model: &Model) -> HashSet<String> {
+    let mut found = HashSet::new();
+    loop {
+        let count = found.len();
+        for (name, extension) in &model.extensions {
+            let is_needed = |condition| needs_one_of(&found, condition);
+            if is_to_be_enabled(extension) || extension.conditions.iter().any(is_needed) {
+                found.insert(name.clone());
+            }
+        }
+        if found.len() == count {
+            return found;
+        }
+    }
+}
+
+fn needs_one_of(extensions: &HashSet<String>, condition: &Condition) -> bool {
+    match condition {
+        Condition::Extension(name) => extensions.contains(name),
+        Condition::All(parts) => parts.iter().any(|part| needs_one_of(extensions, part)),
+        Condition::Any(parts) => parts.iter().all(|part| needs_one_of(extensions, part)),
+        _ => false,
+    }
 }
 
 /// What only an object can judge is of no use to another's extension.

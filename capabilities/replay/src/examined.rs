@@ -1,8 +1,8 @@
 //! Asking a target by name, for the command, which has no generated types.
 
 use capgen_core::__internals::{
-    Catalog, ExtensionReport, Judge, Library, Named, Reason, Target, Term, Unsupported, View,
-    leaves_to_devices,
+    Catalog, ExtensionReport, Given, Judge, Library, Named, Reason, Target, TargetReport, Term,
+    Unsupported, View, leaves_to_devices,
 };
 
 /// A target, with the catalog that its names are looked up in.
@@ -25,8 +25,22 @@ pub fn examine<'a>(library: &'a Library, catalog: &'static Catalog) -> Vec<Exami
     found
 }
 
+/// Makes a saved object again, on a recorded target. Those of one kind come in the report's order.
+pub fn recreate(saved: &TargetReport, on: Examined<'_>) -> Option<Target> {
+    on.judge().hook().filter(|hook| hook.real().is_none())?;
+    let mut kinds = on.judge().instance().api.objects.iter();
+    let kind = kinds.find(|kind| saved.object.as_deref() == Some(kind.name))?;
+    // SAFETY: the catalog is the target's own, and a record calls no driver.
+    let object = unsafe { on.judge().create(kind, on.catalog, 0, Given::default()) }.ok()?;
+    Target::all(&[object]).first().cloned()
+}
+
 #[doc(hidden)]
-impl Examined<'_> {
+impl<'a> Examined<'a> {
+    pub fn new(target: &'a Target, catalog: &'static Catalog) -> Self {
+        Self { target, catalog }
+    }
+
     fn judge(&self) -> &Judge {
         self.target.judge()
     }

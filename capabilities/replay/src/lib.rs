@@ -20,7 +20,7 @@ pub mod __private {
         pub use capgen_core::__internals::extension_report;
 
         pub use crate::answer::{NoAnswer, answer, encode, kept_for_good, recorded};
-        pub use crate::examined::{Examined, examine};
+        pub use crate::examined::{Examined, examine, recreate};
         pub use crate::open::{of_report, open};
         #[cfg(feature = "pose")]
         pub use crate::pose::posed;

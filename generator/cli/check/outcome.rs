@@ -29,7 +29,7 @@ struct Offer<'a> {
 }
 
 struct Candidate {
-    scope: Scope,
+    is_library: bool,
     id: String,
     name: String,
     label: String,
@@ -95,28 +95,27 @@ impl Question {
             return Ok(Offer { api, saved: None, candidates: Vec::new() });
         };
         let terms = self.expression.terms();
-        let candidate = |examined: Examined<'_>| {
+        let candidate = |examined: Examined<'_>, kind: &str, id: &str| {
             let is_asked =
                 |owner: &Option<String>| owner.as_deref().is_none_or(|owner| owner == api);
             let answer = |(term, owner)| is_asked(owner).then(|| ask(examined, term));
-            let (target, answers) =
-                (examined.target, terms.iter().copied().zip(&self.owners).map(answer));
-            let label = reports::label_of(target.scope().as_str(), target.id(), target.name());
-            let name = if target.scope() == Scope::Library { "library" } else { target.name() };
+            let (name, is_library) = (examined.target.name(), kind == Scope::Library.as_str());
             Candidate {
-                scope: target.scope(),
-                id: target.id().to_owned(),
-                name: name.to_owned(),
-                label,
-                answers: answers.collect(),
+                is_library,
+                id: id.to_owned(),
+                name: if is_library { kind } else { name }.to_owned(),
+                label: reports::label_of(kind, id, name),
+                answers: terms.iter().copied().zip(&self.owners).map(answer).collect(),
             }
         };
         // A platform is only a way to reach its devices.
-        let targets = opened.targets();
-        let candidates = targets
-            .filter(|listed| listed.target.scope() != Scope::Platform)
-            .map(candidate)
-            .collect();
+        let targets = opened.targets().filter(|listed| listed.target.scope() != Scope::Platform);
+        let targets = targets
+            .map(|listed| candidate(listed, listed.target.scope().as_str(), listed.target.id()));
+        let objects = opened.take_objects().into_iter().map(|(saved, object)| {
+            candidate(Examined::new(&object, opened.catalog), "object", &saved.id)
+        });
+        let candidates = targets.chain(objects).collect();
         Ok(Offer { api, saved: Some(opened.saved), candidates })
     }
 
@@ -139,7 +138,7 @@ impl Question {
             return verdict.is_ok().then(|| chosen.to_vec());
         };
         let mut candidates = Vec::from_iter(&offer.candidates);
-        candidates.sort_by_key(|candidate| candidate.scope != Scope::Device);
+        candidates.sort_by_key(|candidate| candidate.is_library);
         let mut tried = BTreeSet::new();
         candidates.retain(|candidate| {
             tried.insert(Vec::from_iter(candidate.answers.iter().flatten().map(Result::is_ok)))
@@ -178,12 +177,10 @@ fn ask(examined: Examined<'_>, term: &Term) -> Result<(), Objection> {
 }
 
 impl Offer<'_> {
-    /// A library would only repeat its devices, so it is shown only if it has none.
+    /// A library would only repeat its devices or objects, so it is shown only if it has none.
     fn shown(&self) -> impl Iterator<Item = &Candidate> {
-        let has_devices = self.candidates.iter().any(|candidate| candidate.scope == Scope::Device);
-        self.candidates
-            .iter()
-            .filter(move |candidate| !has_devices || candidate.scope == Scope::Device)
+        let is_alone = self.candidates.iter().all(|candidate| candidate.is_library);
+        self.candidates.iter().filter(move |candidate| is_alone || !candidate.is_library)
     }
 
     fn faults(&self) -> Vec<String> {

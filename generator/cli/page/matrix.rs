@@ -77,11 +77,11 @@ impl Matrix {
         if let Some(note) = reports::assumption(api) {
             self.notes.entry(note.to_owned()).or_default().push(machine);
         }
-        // A target that has devices gets no column, since each of its devices is shown.
-        let is_parent = |target: &TargetReport| {
-            api.targets.iter().any(|other| other.parent.as_ref() == Some(&target.id))
-        };
-        for target in api.targets.iter().filter(|target| !is_parent(target)) {
+        // A target that has devices or objects gets no column, since each of those is shown.
+        let all = || api.targets.iter().chain(reports::witnesses(api));
+        let is_parent =
+            |target: &TargetReport| all().any(|other| other.parent.as_ref() == Some(&target.id));
+        for target in all().filter(|target| !is_parent(target)) {
             let parent = api.targets.iter().find(|other| Some(&other.id) == target.parent.as_ref());
             self.add_target(machine, target, parent, show);
         }
@@ -97,7 +97,7 @@ impl Matrix {
         let platform = parent.filter(|parent| parent.scope == "platform");
         let heading = Heading {
             name: shortened(&target.name),
-            place: shortened(platform.map_or(&target.scope, |platform| &platform.name)),
+            place: shortened(platform.map_or(reports::kind(target), |platform| &platform.name)),
             version: target.version.clone(),
             error: target.error.as_deref().map(shortened),
         };

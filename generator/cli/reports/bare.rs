@@ -1,11 +1,15 @@
 //! A catalog for an API that a report has and no description does. It knows the portable
 //! properties, and leaves every other name to the report's verdicts.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use capgen_capabilities::__private::{Api, Catalog, Level, Listing, Scope, Search, Value};
+use capgen_capabilities::__private::{
+    Api, Catalog, Level, Listing, Object, Reach, Scope, Search, Value,
+};
 use capgen_capabilities::report::{ApiReport, TargetReport};
 
+use super::witnesses;
 use crate::leak;
 use crate::lower::{Lowered, portable_catalog};
 use crate::validate::PORTABLE;
@@ -21,6 +25,8 @@ pub struct Outline {
     name: String,
     /// The kinds of target that it has, widest first.
     scopes: Vec<Scope>,
+    /// The kinds of object that tell of the machine.
+    objects: BTreeSet<String>,
     /// The portable names that it uses for something else.
     own_names: Vec<&'static str>,
 }
@@ -42,12 +48,13 @@ impl Outline {
                 .into_iter()
                 .filter(has)
                 .collect(),
+            objects: witnesses(report).filter_map(|saved| saved.object.clone()).collect(),
             own_names: own.map(|portable| portable.name).collect(),
         }
     }
 }
 
-pub fn api(Outline { name, scopes, own_names }: &Outline) -> Lowered {
+pub fn api(Outline { name, scopes, objects, own_names }: &Outline) -> Lowered {
     let catalog = leak::one(portable_catalog(own_names));
     let level = |scope| Level {
         scope,
@@ -66,6 +73,14 @@ pub fn api(Outline { name, scopes, own_names }: &Outline) -> Lowered {
         hidden_by: &[],
         revisions: &[],
     };
+    let object = |name| Object {
+        name: leak::text(name),
+        scope: Scope::Library,
+        identity: Some(level(Scope::Library)),
+        reached_by: Reach::Handle { is_pointer: false },
+        has_own_extensions: false,
+        opt_in: "",
+    };
     let listed = scopes.iter().copied().filter(|scope| *scope != Scope::Library);
     let api = Api {
         support: capgen_capabilities::__private::Support::NONE,
@@ -79,7 +94,7 @@ pub fn api(Outline { name, scopes, own_names }: &Outline) -> Lowered {
         init: None,
         survives_fork: true,
         levels: leak::all([Scope::Library].into_iter().chain(listed).map(level)),
-        objects: &[],
+        objects: leak::all(objects.iter().map(object)),
         essentials: catalog,
         reads_names: None,
         property_count: catalog.properties.len(),

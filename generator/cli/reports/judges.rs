@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use capgen_capabilities::__private::replay::{self, Examined};
 use capgen_capabilities::__private::{self as rt, Catalog, Library, Value};
-use capgen_capabilities::Options;
 use capgen_capabilities::report::{ApiReport, Changes, TargetReport};
+use capgen_capabilities::{Options, Target};
 
-use super::{Named, bare};
+use super::{Named, bare, witnesses};
 use crate::cli::apis::{Api, Recipe};
 use crate::error::{Error, Result};
 use crate::lower::{Lowered, lower};
@@ -36,6 +36,18 @@ impl Opened {
     /// Each target but a loader, before its children.
     pub fn targets(&self) -> impl Iterator<Item = Examined<'_>> {
         self.library.iter().flat_map(|library| replay::examine(library, self.catalog))
+    }
+
+    /// The saved objects that tell of the machine, each ready for questions. A record gives each
+    /// out once, so this is to be called once.
+    pub fn take_objects(&self) -> Vec<(&TargetReport, Target)> {
+        let root = self.library.iter().map(|library| Examined::new(library.root(), self.catalog));
+        let targets = Vec::from_iter(root.chain(self.targets()));
+        let recreate = |saved: &TargetReport| {
+            let is_parent = |on: &&Examined<'_>| saved.parent.as_deref() == Some(on.target.id());
+            replay::recreate(saved, *targets.iter().find(is_parent).or(targets.first())?)
+        };
+        witnesses(&self.saved).filter_map(|saved| Some((saved, recreate(saved)?))).collect()
     }
 }
 

@@ -12,8 +12,8 @@ use capgen_capabilities::report::Report;
 pub use self::files::read;
 pub use self::judges::{Judges, Opened};
 pub use self::wording::{
-    Verdict, absence, assumption, error_lines, faults, has_faults, identity, label, label_of,
-    listed, supported, verdict,
+    Verdict, absence, assumption, error_lines, faults, has_faults, identity, kind, label, label_of,
+    listed, supported, verdict, witnesses,
 };
 use super::apis::Api;
 use super::machine::Machine;

@@ -19,6 +19,12 @@ pub fn listed(machines: &[impl AsRef<str>], all: bool) -> String {
     }
 }
 
+/// The saved objects that tell of the machine, as an OpenGL context does. One that was created with
+/// names tells only what the program chose.
+pub fn witnesses(api: &ApiReport) -> impl Iterator<Item = &TargetReport> + Clone {
+    api.objects.iter().filter(|saved| saved.object.is_some() && saved.enabled.is_none())
+}
+
 /// The extensions that something on one machine supports. A driver speaks for its devices only if it
 /// lists none, and then only if it is `trusted` with what they decide.
 pub fn supported(api: &ApiReport, trusted: bool) -> BTreeSet<&str> {
@@ -28,10 +34,16 @@ pub fn supported(api: &ApiReport, trusted: bool) -> BTreeSet<&str> {
         .targets
         .iter()
         .filter(|target| target.scope == speaker)
+        .chain(witnesses(api))
         .flat_map(|target| &target.extensions);
     let supported = verdicts
         .filter(|(_, verdict)| verdict.supported && (trusted || verdict.per_device != Some(true)));
     supported.map(|(name, _)| name.as_str()).collect()
+}
+
+/// What a sentence calls it: its scope, or an object's type.
+pub fn kind(target: &TargetReport) -> &str {
+    target.object.as_ref().unwrap_or(&target.scope)
 }
 
 /// `device 0.0: name`.
@@ -136,7 +148,7 @@ pub struct Verdict {
 impl Verdict {
     /// Whether the report does not say, so that this is neither a yes nor a no.
     pub fn is_unknown(&self) -> bool {
-        matches!(self.reason.as_deref(), Some("not-recorded" | "unanswered"))
+        matches!(self.reason.as_deref(), Some("not-recorded" | "unanswered" | "needs-object"))
     }
 }
 
@@ -172,7 +184,7 @@ pub fn verdict(target: &TargetReport, name: &str) -> Verdict {
             .map_or(Some("not-advertised".to_owned()), |verdict| verdict.reason.clone()),
         detail: match extension {
             Some(extension) => extension.detail.clone().unwrap_or_default(),
-            None => format!("is not advertised by this {}", target.scope),
+            None => format!("is not advertised by this {}", kind(target)),
         },
         per_device: extension.is_some_and(|verdict| verdict.per_device == Some(true)),
     }

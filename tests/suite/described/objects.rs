@@ -1,11 +1,13 @@
 //! Each kind of object, on a library that is made to show what real drivers don't.
 
+use std::path::Path;
+
 use capgen_tests::process::Run;
 use capgen_tests::{Scratch, assert_has, fake, root};
 use serde_json::json;
 
 use super::program_for;
-use crate::{capgen, capgen_in, generate_in, items};
+use crate::{capgen_in, generate_in, items};
 
 #[test]
 fn objects_are_targets_of_their_own_and_have_a_place_in_reports() {
@@ -39,6 +41,8 @@ fn objects_are_targets_of_their_own_and_have_a_place_in_reports() {
     assert_eq!(json!(Vec::from_iter(objects.iter().map(place))), expected);
     assert_eq!(objects[2]["enabled"], json!(["fast"]));
     assert_eq!(objects[2]["extensions"]["KIT_copy"]["reason"], "not-enabled");
+    let refusal = &objects[3]["extensions"]["KIT_blend"];
+    assert_has!(refusal["detail"], "this Canvas");
     assert_eq!(objects[3]["properties"], json!({ "canvas_names": "KIT_paint" }));
 
     // The real canvas is always the second.
@@ -47,12 +51,7 @@ fn objects_are_targets_of_their_own_and_have_a_place_in_reports() {
         let out = part("elsewhere").env(variable, &saved).out();
         assert_eq!(out, "1.0 false\n4.2 true\n4.2 true\nnot-enabled yes\n", "{variable}");
     }
-    let mut why = capgen("why KIT_blend --report");
-    assert_has!(
-        why.arg(&saved).arg("--api").arg(&inputs).run().out,
-        "no  object Canvas.0",
-        "yes object Canvas.1"
-    );
+    the_commands_ask_saved_objects(&scratch, &inputs);
 
     report["apis"]["kit"]["objects"] = json!([]);
     let saved = scratch.write("without.json", report.to_string());
@@ -62,4 +61,27 @@ fn objects_are_targets_of_their_own_and_have_a_place_in_reports() {
     );
     let out = part("elsewhere").env("CAPGEN_REPLAY", &saved).out();
     assert_has!(out, "the report does not say what any Canvas has", "not-enabled yes");
+    let mut generate = capgen_in(&scratch, "generate --out none --from-report without.json --");
+    assert_has!(generate.arg(&inputs).exits(0).err, "warning: kit: ", "`report_with`");
+}
+
+/// Of the canvases in `saved.json`, both paint and the second blends.
+fn the_commands_ask_saved_objects(scratch: &Scratch, description: &Path) {
+    for api in [None, Some(description)] {
+        let ask = |command: &str, about: &str| {
+            let mut command = capgen_in(scratch, &format!("{command} --report saved.json"));
+            command.args(["--api".as_ref()].into_iter().chain(api).filter(|_| api.is_some()));
+            command.args(["--", about]);
+            command
+        };
+        assert_has!(ask("why", "KIT_blend").out(), "no  object Canvas.0", "yes object Canvas.1");
+        assert_has!(ask("check", "KIT_paint and KIT_blend").out(), "yes kit object Canvas.1");
+        assert_has!(ask("check", "not KIT_blend").out(), "yes kit object Canvas.0");
+        assert_has!(ask("check", "not KIT_paint").exits(1).out, "no  kit object Canvas.1");
+        // What a session has enabled was the program's choice, and says nothing of the machine.
+        assert!(!ask("check", "not KIT_copy").exits(1).out.contains("Session"));
+    }
+    capgen_in(scratch, "generate --out some --from-report saved.json --").arg(description).out();
+    assert_has!(scratch.read("some/kit/src/objects.rs"), "fn is_kit_blend_supported");
+    assert_has!(capgen_in(scratch, "probe --html --report saved.json").out(), ">Canvas");
 }

@@ -9,7 +9,7 @@ use capgen_tests::project::Project;
 use capgen_tests::{Scratch, assert_has, installed, need, root};
 use serde_json::{Value, json};
 
-use super::{assert_properties, on_example, read, supported, targets};
+use super::{assert_properties, generate_example, read, supported, targets};
 use crate::generator::registries::assert_constants_equal;
 use crate::{capgen_in, entries, items};
 
@@ -115,6 +115,9 @@ fn compare_extensions(library: &Value, device: &Value, info: &Vulkaninfo, facts:
     assert_eq!(Vec::from_iter(listed.symmetric_difference(&judged).map(refusal)), [""; 0]);
     // The loader exports this one's function.
     assert_eq!(device["extensions"]["VK_KHR_display_swapchain"]["reason"], "not-advertised");
+    // The loader has this one only for an instance with `VK_KHR_surface`, which ours is not.
+    let rectangles = &device["functions"]["vkGetPhysicalDevicePresentRectanglesKHR"];
+    assert_eq!(rectangles["detail"], "is judged for each Instance");
 
     let version = info.first("apiVersion += ([0-9.]+)");
     assert_eq!(
@@ -207,8 +210,8 @@ fn one_program_runs_a_shader_and_another_judges_what_ash_has_created() {
     let (mut glslang, shader) =
         (need!(installed::tool("glslangValidator")), scratch.join("squares.spv"));
     glslang.arg("-V").arg(root().join("examples/vulkan/squares.comp")).arg("-o").arg(&shader).out();
-    let mut generate = on_example("generate --out out", "vulkan");
-    assert_eq!(generate.current_dir(&*scratch).exits(0).err, "wrote out/vulkan\n");
+    let mut generate = generate_example(&scratch, "vulkan");
+    assert_eq!(generate.exits(0).err, "wrote out/vulkan\n");
     let main = read("examples/vulkan/compute.rs");
     let project = Project::new(&scratch, "vulkan-compute", &[("vulkan-bindings", "vulkan")], &main)
         .with_features(&["calls"])
@@ -234,14 +237,23 @@ fn one_program_runs_a_shader_and_another_judges_what_ash_has_created() {
             let verdict = |line: &str| line.split_once(": ").map(|(_, verdict)| verdict.to_owned());
             (Vec::from_iter(out.lines().filter_map(verdict)), out)
         };
-        let (all, out) = verdicts(&["VK_KHR_surface", "VK_KHR_swapchain", "synchronization2"]);
-        assert_eq!(all, ["yes"; 5]);
+        let (all, out) = verdicts(&[
+            "VK_KHR_surface",
+            "VK_KHR_swapchain",
+            "synchronization2",
+            "dynamicRendering",
+        ]);
+        assert_eq!(all, ["yes"; 7]);
         assert_has!(out, "the device is llvmpipe", "submitting to ash's queue gives VK_SUCCESS");
 
         let (none, out) = verdicts(&[]);
-        let [library, instance, physical, swapchain, submit] = &none[..] else { panic!("{out}") };
+        let [library, instance, physical, rectangles, swapchain, submit, end] = &none[..] else {
+            panic!("{out}")
+        };
         assert_eq!([library, physical], ["yes"; 2]);
         assert_has!(instance, "VK_KHR_surface", "not enabled");
+        assert_has!(rectangles, "VK_KHR_surface", "not enabled");
+        assert_has!(end, "dynamicRendering", "not enabled");
         assert_has!(swapchain, "VK_KHR_swapchain", "not enabled");
         assert_has!(submit, "synchronization2", "not enabled");
         assert!(!out.contains("submitting"), "{out}");

@@ -92,7 +92,8 @@ pub enum Condition<L: Links = Places> {
     Compare(L::Property, Operator, L::Text),
     /// The target gives the property, whatever its value.
     Answers(L::Property),
-    /// The target is an object of this kind. It comes first among a row's conditions.
+    /// The target is an object of this kind, or belongs to one. It comes first among the conditions
+    /// of an extension or a property.
     Within(L::Text),
     Extension(L::Extension),
     Without(L::Extension),

@@ -65,8 +65,12 @@ impl Judge {
             }
             Condition::Within(kind) => {
                 let kind = catalog.text(kind);
-                let is_it = self.object().is_some_and(|object| object.kind.name == kind);
-                return if is_it { Ok(()) } else { Err(Reason::NeedsObject(kind)) };
+                let is_it = |judge: &Self| judge.object().is_some_and(|own| own.kind.name == kind);
+                return if self.lineage().any(is_it) {
+                    Ok(())
+                } else {
+                    Err(Reason::NeedsObject(kind))
+                };
             }
             Condition::Advertised(names) => return self.advertises_any(catalog.at(names)),
             Condition::Revision { name, min, known } => {

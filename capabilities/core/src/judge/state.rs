@@ -183,7 +183,8 @@ impl Judge {
     }
 
     pub fn refuse(&self, name: &str, reason: Reason) -> Unsupported {
-        Unsupported::new(name, self.scope(), reason)
+        let asked = self.object().map_or(self.scope().as_str(), |object| object.kind.name);
+        Unsupported::new(name, asked, reason)
     }
 
     /// A library's platforms or devices, or a platform's devices, and why any are missing.

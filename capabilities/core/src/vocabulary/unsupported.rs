@@ -15,7 +15,8 @@ pub struct Unsupported(Arc<Refusal>);
 /// it.
 struct Refusal {
     name: Box<str>,
-    scope: Scope,
+    /// What was asked: a kind of target, or of object.
+    asked: &'static str,
     reason: Reason,
     is_mask: bool,
     is_unsure: bool,
@@ -201,9 +202,9 @@ pub enum Reason {
 }
 
 impl Unsupported {
-    pub(crate) fn new(name: &str, scope: Scope, reason: Reason) -> Self {
+    pub(crate) fn new(name: &str, asked: &'static str, reason: Reason) -> Self {
         let (is_mask, is_unsure) = (reason.is_mask(), reason.is_unsure());
-        Self(Arc::new(Refusal { name: name.into(), scope, reason, is_mask, is_unsure }))
+        Self(Arc::new(Refusal { name: name.into(), asked, reason, is_mask, is_unsure }))
     }
 
     /// The extension, function, property or requirement that was refused.
@@ -311,7 +312,7 @@ impl Reason {
             Self::Dependency(cause) => cause.0.is_unsure,
             #[cfg(feature = "replay")]
             Self::Recorded { kind, .. } => {
-                matches!(*kind, "driver-error" | "not-recorded" | "unanswered")
+                matches!(*kind, "driver-error" | "not-recorded" | "unanswered" | "needs-object")
             }
             Self::Alternatives(reasons) => reasons.iter().any(Self::is_unsure),
             _ => false,
@@ -347,7 +348,7 @@ impl Refusal {
         explained: &mut Vec<&'a Unsupported>,
         f: &mut fmt::Formatter<'_>,
     ) -> fmt::Result {
-        let (subject, scope) = (&*self.name, self.scope);
+        let (subject, scope) = (&*self.name, self.asked);
         match reason {
             Reason::NotAdvertised => write!(f, "is not advertised by this {scope}"),
             Reason::Version { needs, has } => {
@@ -460,8 +461,8 @@ impl fmt::Display for Unsupported {
 
 impl PartialEq for Refusal {
     fn eq(&self, other: &Self) -> bool {
-        (&self.name, self.scope, self.reason.key())
-            == (&other.name, other.scope, other.reason.key())
+        (&self.name, self.asked, self.reason.key())
+            == (&other.name, other.asked, other.reason.key())
             && Predicate(self).to_string() == Predicate(other).to_string()
     }
 }
