@@ -46,8 +46,8 @@ struct Arguments {
 }
 
 const AFTER_HELP: &str = "\
-The built-in APIs are cuda, libdevice, nvml, nvrtc, nvvm and opencl. Any other library needs a
-description, which is a TOML file that `capgen import` starts from a C header. A report is a machine
+The built-in APIs are cuda, libdevice, nvml, nvrtc, nvvm and opencl. Any other library needs a \
+description, which is a TOML file that `capgen import` starts from a C header. A report is a machine \
 saved with `capgen probe --json`, and the pasted output of clinfo or nvidia-smi works in its place.
 
 The exit status is 0 for success, 1 if the answer is no, and 2 for bad input or a failure.";

@@ -24,7 +24,7 @@ pub struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Compile every intrinsic through libNVVM, and run them where there is a GPU
+    /// Compile every function of libdevice with libNVVM, and run them if there is a GPU
     Verify {
         /// Also run each one's PTX on the CPU, and measure its accuracy
         #[arg(long)]
@@ -35,24 +35,25 @@ enum Command {
         #[command(flatten)]
         common: Common,
     },
-    /// Print an intrinsic's signature, description, accuracy and PTX
+    /// Print one function's signature, description, accuracy and PTX
     Show {
         /// Its name, with or without `__nv_`, or CUDA's name for it, such as `__powf`
         name: String,
         #[command(flatten)]
         common: Common,
     },
-    /// Run an intrinsic's PTX on the CPU, and print its result and then its out-parameters
+    /// Run one function's PTX on the CPU, and print its result and then its out-parameters
     Eval {
         /// Its name, with or without `__nv_`, or CUDA's name for it, such as `__powf`
         name: String,
-        /// Such as 1.5, -inf, 0x1.8p-3 or 0xFF. An array is its numbers, and an out-parameter is left out
+        /// Its arguments, such as 1.5, -inf, 0x1.8p-3 or 0xFF. Give an array as its numbers, and
+        /// leave out-parameters out
         #[arg(value_name = "ARG")]
         arguments: Vec<String>,
         #[command(flatten)]
         common: Common,
     },
-    /// Print PTX with the intrinsics that it declares as external defined
+    /// Add the definitions of the libdevice functions that a PTX file calls, and print the result
     Link {
         /// The PTX, or `-` for standard input
         file: PathBuf,

@@ -9,7 +9,8 @@ use crate::{capgen, capgen_in};
 fn subcommands(of: &str) -> Vec<String> {
     let help = capgen(&format!("{of} --help")).out();
     let list = help.split_once("Commands:\n").map_or("", |(_, list)| list);
-    let names = list.lines().map_while(|line| line.split_whitespace().next());
+    let rows = list.lines().map_while(|line| line.strip_prefix("  "));
+    let names = rows.filter_map(|row| row.split(' ').next().filter(|name| !name.is_empty()));
     names.filter(|name| *name != "help").map(str::to_owned).collect()
 }
 
@@ -65,8 +66,8 @@ fn man_finds_a_page_for_each_subcommand_with_all_its_flags() {
         assert_eq!(page.err, "", "{command}");
         let help = capgen(&format!("{command} --help")).out();
         assert_has!(page.out, help.lines().next().unwrap());
-        let flags = help.lines().filter_map(|line| line.split_whitespace().next());
-        flags.filter(|word| word.starts_with("--")).for_each(|flag| assert_has!(page.out, flag));
+        let words = help.split([' ', '\n', ',']);
+        words.filter(|word| word.starts_with("--")).for_each(|flag| assert_has!(page.out, flag));
     }
 }
 
@@ -81,7 +82,7 @@ fn a_file_in_the_way_of_the_pages_is_named() {
 #[test]
 fn the_help_names_every_built_in_api() {
     let help = capgen("--help").out();
-    let (_, apis) = help.split_once("The built-in APIs are").unwrap();
+    let (_, apis) = help.split_once("The built-in").unwrap();
     capgen::Description::built_in_names().for_each(|name| assert_has!(apis, name));
 }
 
