@@ -55,6 +55,11 @@ impl Error {
         self
     }
 
+    /// Points here, unless it already shows a place in another file.
+    pub(crate) fn unless_located(self, span: Range<usize>) -> Self {
+        if self.0.excerpt.is_some() { self } else { self.pointing_at(span) }
+    }
+
     /// For `map_err`, as in `Error::io("read", path)`.
     pub(crate) fn io(verb: &str, path: &Path) -> impl FnOnce(std::io::Error) -> Self {
         move |error| Self::new(format!("can't {verb} {}: {error}", path.display()))

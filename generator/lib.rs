@@ -12,6 +12,7 @@ mod import;
 mod leak;
 mod lower;
 mod model;
+mod needs;
 mod output;
 mod printable;
 mod render;

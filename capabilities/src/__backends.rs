@@ -17,6 +17,10 @@ pub struct Backend {
     pub extras: &'static [Extra],
     /// Where the first release looked for a toolkit's file, and so what no `wheels` means.
     pub usual_wheels: &'static [&'static str],
+    /// A header that includes one of these is taken for a library of this toolkit.
+    pub headers: &'static [&'static str],
+    /// What Windows usually calls such a library, with `{name}` and `{major}` to fill in.
+    pub windows_name: &'static str,
 }
 
 /// A feature of a generated crate, which turns on the one of the same name here.
@@ -36,7 +40,12 @@ pub const PLAIN: Backend = Backend {
     has_rescue: false,
     extras: &[],
     usual_wheels: &[],
+    headers: &[],
+    windows_name: "",
 };
+
+/// The search for a description that has `wheels` and no `toolkit`.
+pub static WHEELS: Backend = Backend { name: "wheels", support: Support::WHEELS, ..PLAIN };
 
 pub static BACKENDS: &[Backend] = &[
     PLAIN,
@@ -79,5 +88,7 @@ pub static TOOLKITS: &[Backend] = &[Backend {
     feature: Some("toolkits"),
     support: toolkits::SUPPORT,
     usual_wheels: &["nvidia/cuda_nvcc", "nvidia/cuda_nvrtc"],
+    headers: &["cuda.h", "driver_types.h"],
+    windows_name: "{name}64_{major}.dll",
     ..PLAIN
 }];

@@ -34,7 +34,28 @@ pub struct Api {
 #[derive(Clone, Deserialize, Serialize)]
 pub enum Recipe {
     BuiltIn(String),
-    File { path: PathBuf, text: String, facts: String, annotated: Vec<AnnotatedHeader> },
+    File { path: PathBuf, text: String, read: Read },
+}
+
+/// What of an [`Imported`] it takes to validate a description again.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Read {
+    facts: String,
+    annotated: Vec<AnnotatedHeader>,
+    others: Vec<Self>,
+}
+
+impl Read {
+    fn of(imported: &Imported) -> Self {
+        let (facts, annotated) = (imported.facts.to_json(), imported.annotated.clone());
+        Self { facts, annotated, others: imported.others.iter().map(Self::of).collect() }
+    }
+
+    fn imported(self) -> Result<Imported> {
+        let facts = Facts::from_json(&self.facts).map_err(Error::new)?;
+        let others = self.others.into_iter().map(Self::imported).collect::<Result<_>>()?;
+        Ok(Imported { facts, annotated: self.annotated, others, ..Imported::default() })
+    }
 }
 
 impl Api {
@@ -86,11 +107,10 @@ impl Recipe {
     pub fn model(&self) -> Result<Model> {
         let validated = match self.clone() {
             Self::BuiltIn(name) => Description::built_in(&name)?.validate_unshaped(),
-            Self::File { path, text, facts, annotated } => {
-                let facts = Facts::from_json(&facts).map_err(Error::new)?;
+            Self::File { path, text, read } => {
                 let description =
                     Description::parse(path.display().to_string(), text, FileLocation::File(path))?;
-                description.validate_with(Imported { facts, annotated, ..Imported::default() })
+                description.validate_with(read.imported()?)
             }
         };
         Ok(validated?.model)
@@ -104,8 +124,7 @@ pub fn validate(description: &Description) -> Result<(Validated, Recipe)> {
         FileLocation::File(path) => Recipe::File {
             path: path.clone(),
             text: description.sources.own_text().to_owned(),
-            facts: imported.facts.to_json(),
-            annotated: imported.annotated.clone(),
+            read: Read::of(&imported),
         },
     };
     Ok((description.validate_with(imported)?, recipe))

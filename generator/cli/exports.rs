@@ -36,7 +36,25 @@ fn per_thread_export(lookup: &Lookup) -> Option<&String> {
     }
 }
 
-pub fn compare(wanted: &[Wanted], facts: &Facts, library: &Exports) -> String {
+/// With several libraries, each comparison has its file as a heading.
+pub fn compare_each<'a>(
+    wanted: &[Wanted],
+    facts: &Facts,
+    libraries: impl ExactSizeIterator<Item = &'a Exports>,
+) -> String {
+    let is_alone = libraries.len() == 1;
+    let section = |library: &Exports| match is_alone {
+        true => compare(wanted, facts, library),
+        false => format!(
+            "{}\n{}",
+            paint(STRONG, library.path.display()),
+            compare(wanted, facts, library)
+        ),
+    };
+    Vec::from_iter(libraries.map(section)).join("\n")
+}
+
+fn compare(wanted: &[Wanted], facts: &Facts, library: &Exports) -> String {
     let (mut present, mut absent) = (BTreeSet::new(), BTreeSet::new());
     for Wanted { symbol, aliases } in wanted {
         let is_there = aliases.iter().chain([symbol]).any(|export| library.has(export));
@@ -48,6 +66,10 @@ pub fn compare(wanted: &[Wanted], facts: &Facts, library: &Exports) -> String {
         facts.functions.values().filter_map(|function| per_thread_export(&function.lookup));
     for name in names.chain(per_thread) {
         undeclared.remove(facts.symbol(name));
+    }
+
+    for alias in wanted.iter().flat_map(|wanted| &wanted.aliases) {
+        undeclared.remove(alias.as_str());
     }
 
     let mut text = format!("{} functions are in both.\n", present.len());

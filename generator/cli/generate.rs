@@ -1,6 +1,6 @@
 //! `capgen generate`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::apis::{Api, Recipe};
 use super::fleet::Fleet;
@@ -73,6 +73,7 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
             ));
         }
     }
+    warn_of_missing_crates(&jobs, &arguments.out);
     // Nothing is written until all of it has rendered.
     let mut outputs: Vec<_> =
         jobs.into_iter().map(|job| render(job, arguments)).collect::<Result<_>>()?;
@@ -93,6 +94,26 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
         }
     }
     Ok(up_to_date.into())
+}
+
+/// A crate that takes types from another expects that one beside it, unless its description says.
+fn warn_of_missing_crates(jobs: &[Job], out: &Path) {
+    for Job { description, validated, .. } in jobs {
+        let implied = validated.model.dependencies.iter();
+        let implied = implied.filter(|(name, _)| !description.api.dependencies.contains_key(*name));
+        for other in implied.filter_map(|(_, keys)| keys.get("path")?.as_str()?.strip_prefix("../"))
+        {
+            let folder = out.join(other);
+            if !folder.exists() && jobs.iter().all(|job| job.description.name() != other) {
+                let (name, folder) = (description.name(), folder.display());
+                let message =
+                    format!("{name} takes types from the crate in {folder}, which is missing");
+                let help =
+                    format!("generate {other} there too, or name its crate in [dependencies]");
+                terminal::warn(Error::new(message).help(help));
+            }
+        }
+    }
 }
 
 /// Gives each API the names that are its own.

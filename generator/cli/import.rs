@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use capgen_capabilities::__private::native_path;
 
-use super::starter::Starter;
+use super::starter::{Kept, Started, Starter, Wishes, facts_beside};
 use super::terminal::{self, STRONG, paint, plain};
 use super::{Answer, exports, proposals};
 use crate::describe::builtin::BuiltIn;
@@ -13,6 +13,7 @@ use crate::describe::{Description, FileLocation};
 use crate::error::{Error, Result};
 use crate::facts::Facts;
 use crate::import::exports::Exports;
+use crate::import::header::{Headers, Parts};
 use crate::import::{self, Imported};
 use crate::lower::lower;
 use crate::output::destination::{self, Destination};
@@ -20,9 +21,10 @@ use crate::validate::validate;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A description to refresh, a built-in API to copy and refresh, or a header to start from
-    #[arg(value_name = "FILE.toml|API|HEADER.h")]
-    what: PathBuf,
+    /// A header to start from, or the same header of several releases; or else a description to
+    /// refresh, or a built-in API to copy and refresh
+    #[arg(value_name = "HEADER.h|FILE.toml|API", required = true)]
+    what: Vec<PathBuf>,
     /// What to import: a folder of headers, a registry such as cl.xml, libdevice.10.bc or its guide; may be repeated
     #[arg(long, short = 'I', alias = "guide", value_name = "PATH")]
     from: Vec<PathBuf>,
@@ -38,10 +40,18 @@ pub struct Arguments {
     /// Forget the earlier facts. Without this, an import only adds
     #[arg(long)]
     replace: bool,
-    /// The library file that a new description is to fit. Without --out, say what it and the
-    /// declarations each lack
+    /// The library file that a new description is to fit; repeat it for each release. Without
+    /// --out, say what it and the declarations each lack
     #[arg(long, value_name = "FILE", conflicts_with = "replace")]
-    library: Option<PathBuf>,
+    library: Vec<PathBuf>,
+    /// Keep just these functions in a new description, so that an older release needs no others;
+    /// `*` stands for any text
+    #[arg(long, value_name = "FUNCTION,...", value_delimiter = ',', conflicts_with = "left_out")]
+    only: Vec<String>,
+    /// The same for the functions that this source file names, or the Rust files in this folder;
+    /// may be repeated
+    #[arg(long, value_name = "PATH", conflicts_with = "left_out")]
+    used_by: Vec<PathBuf>,
     /// Write nothing, and list the functions, variables and macros that can't be bound
     #[arg(long, conflicts_with_all = ["out", "name", "replace", "library"])]
     left_out: bool,
@@ -51,53 +61,78 @@ pub struct Arguments {
     roles: bool,
 }
 
+impl Arguments {
+    fn keeps_some(&self) -> bool {
+        !self.only.is_empty() || !self.used_by.is_empty()
+    }
+}
+
 pub fn run(arguments: &Arguments) -> Result<Answer> {
-    let library = arguments.library.as_deref().map(Exports::read).transpose()?;
-    library.iter().filter_map(Exports::doubt).for_each(terminal::warn);
-    if arguments.what.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("h")) {
-        from_header(arguments, library.as_ref())?;
-    } else {
-        let description = super::apis::description(&arguments.what)?;
-        from_description(&description, arguments, library.as_ref())
-            .map_err(|error| description.sources.locate(error))?;
+    let libraries = arguments.library.iter().map(|path| Exports::read(path));
+    let libraries = libraries.collect::<Result<Vec<_>>>()?;
+    libraries.iter().filter_map(Exports::doubt).for_each(terminal::warn);
+    let is_header =
+        |path: &PathBuf| path.extension().is_some_and(|own| own.eq_ignore_ascii_case("h"));
+    match &arguments.what[..] {
+        headers if headers.iter().all(is_header) => from_headers(arguments, libraries)?,
+        [api] => {
+            let description = super::apis::description(api)?;
+            from_description(&description, arguments, &libraries)
+                .map_err(|error| description.sources.locate(error))?;
+        }
+        _ => {
+            return Err(Error::new("only headers can be imported together")
+                .help("give one description, and a --library before each library file"));
+        }
     }
     Ok(Answer::Yes)
 }
 
-fn from_header(arguments: &Arguments, library: Option<&Exports>) -> Result<()> {
-    let Arguments { what, from, defines, out, name, left_out, roles, .. } = arguments;
-    let starter = Starter { header: what, include_paths: from, defines, library };
-    let imported = starter.import()?;
+fn from_headers(arguments: &Arguments, libraries: Vec<Exports>) -> Result<()> {
+    let Arguments { what, from, defines, out, name, left_out, roles, only, used_by, .. } =
+        arguments;
+    let reading =
+        Headers { include_paths: from.clone(), defines: defines.clone(), ..Headers::default() };
+    let starter = Starter::read(what, reading, libraries)?;
     if *left_out {
-        return list_left_out(&imported);
+        return list_left_out(&starter.newest_header().contents);
     }
-    if let Some(library) = library.filter(|_| out.is_none() && name.is_none() && !roles) {
-        let wanted = starter.wanted(&imported)?;
-        return terminal::print(&exports::compare(&wanted, &imported.facts, library));
+    let has_wishes = out.is_some() || name.is_some() || *roles || arguments.keeps_some();
+    if starter.libraries().len() > 0 && !has_wishes {
+        let (wanted, facts) = starter.wanted()?;
+        return terminal::print(&exports::compare_each(&wanted, &facts, starter.libraries()));
     }
     let destination = out.as_deref().map(Destination::of).transpose()?;
     let file = out.as_deref().filter(|_| matches!(destination, Some(Destination::File(_))));
-    let folder = file.and_then(Path::parent).unwrap_or(Path::new(""));
-    let mut description = starter.describe(&imported, name.as_deref(), folder)?;
-    if *roles {
-        description += &starter.roles(&imported)?;
-    }
-    match destination {
-        Some(destination) => destination.create(&description),
-        None => terminal::print_data(description),
+    let kept = Kept { names: only, sources: used_by };
+    let Started { description, facts, warnings } =
+        starter.describe(&Wishes { name: name.as_deref(), file, kept, roles: *roles })?;
+    warnings.into_iter().for_each(terminal::warn);
+    match (destination, file.zip(facts)) {
+        (Some(Destination::File(path)), Some((file, facts))) => {
+            let facts = facts.to_json();
+            let files = vec![(facts_beside(file), &*facts), (path.clone(), &*description)];
+            destination::create_all(&path.with_file_name(""), files)
+        }
+        (Some(destination), _) => destination.create(&description),
+        (None, _) => terminal::print_data(description),
     }
 }
 
 fn from_description(
     description: &Description,
     arguments: &Arguments,
-    library: Option<&Exports>,
+    libraries: &[Exports],
 ) -> Result<()> {
     let Arguments { from, defines, out, replace, left_out, .. } = arguments;
     if !defines.is_empty() {
         return Err(Error::new("-D goes with a header").help("a description has `defines` for it"));
     }
-    match (library, out) {
+    if arguments.keeps_some() {
+        return Err(Error::new("--only and --used-by go with a header")
+            .help("in a description, take the other functions out of their extensions"));
+    }
+    match (libraries.first(), out) {
         (None, None) if arguments.roles => propose_roles(description),
         _ if arguments.roles => Err(Error::new("the roles for a description are printed")
             .help("leave off --out and --library, and copy those that you have checked")),
@@ -105,7 +140,7 @@ fn from_description(
             Err(Error::new("--library and --out start a description from a header")
                 .help("leave --out off to compare this description with the library"))
         }
-        (Some(library), None) => compare(description, from, library),
+        (Some(_), None) => compare(description, from, libraries),
         (None, _) if *left_out && description.api.importer != Importer::Headers => {
             Err(Error::new("--left-out is for a description that is imported from plain headers"))
         }
@@ -142,7 +177,7 @@ fn propose_roles(description: &Description) -> Result<()> {
     ))
 }
 
-fn compare(description: &Description, from: &[PathBuf], library: &Exports) -> Result<()> {
+fn compare(description: &Description, from: &[PathBuf], libraries: &[Exports]) -> Result<()> {
     let Imported { facts, annotated, .. } = match from {
         [] => import::facts_of(description)?,
         _ => import::run(description, from, &mut Vec::new())?,
@@ -152,7 +187,7 @@ fn compare(description: &Description, from: &[PathBuf], library: &Exports) -> Re
     whole.api.operations.clear();
     let imported = Imported { facts: facts.clone(), annotated, ..Imported::default() };
     let model = whole.validate_with(imported)?.model;
-    terminal::print(&exports::compare(&exports::wanted_by(&model), &facts, library))
+    terminal::print(&exports::compare_each(&exports::wanted_by(&model), &facts, libraries.iter()))
 }
 
 fn refresh(
@@ -161,7 +196,7 @@ fn refresh(
     out: Option<&Path>,
     replace: bool,
 ) -> Result<()> {
-    let fresh = import_anew(description, from)?;
+    let imported = import_anew(description, from)?;
     let Some(place) = &description.api.imported else {
         return Err(Error::at(description.api.name.span(), "the description has no place for imported facts")
             .help("add `imported = \"imported/facts.json\"`; without it, the headers are read on every run"));
@@ -172,7 +207,12 @@ fn refresh(
     let earlier = if is_new { Facts::default() } else { read_facts(&saved)? };
     let mut facts = if replace { Facts::default() } else { earlier };
     let before = facts.functions.len();
-    for changed in facts.absorb(fresh) {
+    // Facts that have left out another library's header go on without it.
+    let parts = Parts::new(&imported.outline, &imported.facts);
+    let [_, mut others] = parts.split(None);
+    let is_plain = before > 0 && description.api.headers.len() == 1;
+    others.retain(|_, own| is_plain && own.iter().all(|name| !facts.functions.contains_key(*name)));
+    for changed in facts.absorb(parts.facts_without(&others)) {
         terminal::warn(Error::new(format!(
             "the {changed} has changed, and keeps its earlier meaning"
         )));
@@ -202,9 +242,10 @@ fn refresh(
     Ok(())
 }
 
-fn import_anew(description: &Description, from: &[PathBuf]) -> Result<Facts> {
+fn import_anew(description: &Description, from: &[PathBuf]) -> Result<Imported> {
     let mut warnings = Vec::new();
-    let Imported { mut facts, annotated, .. } = import::run(description, from, &mut warnings)?;
+    let mut imported = import::run(description, from, &mut warnings)?;
+    let Imported { facts, annotated, .. } = &mut imported;
     warnings.into_iter().for_each(terminal::warn);
     if let Some(header) = annotated.first().filter(|_| description.api.imported.is_some()) {
         let path = header.path.display();
@@ -215,7 +256,7 @@ fn import_anew(description: &Description, from: &[PathBuf]) -> Result<Facts> {
         let model = validate(description, facts.clone(), None, &mut Vec::new())?;
         facts.operations = import::library::operations(lower(&model)?.api)?;
     }
-    Ok(facts)
+    Ok(imported)
 }
 
 fn read_facts(file: &FileLocation) -> Result<Facts> {

@@ -63,6 +63,26 @@ pub fn read(
     annotations
 }
 
+/// The version in each function's `@since` or `\since` tag.
+#[cfg(feature = "cli")]
+pub fn since_tags(
+    headers: &[AnnotatedHeader],
+) -> std::collections::HashMap<String, capgen_capabilities::Version> {
+    let of_one = |AnnotatedHeader { text, functions, .. }: &AnnotatedHeader| {
+        let tag = |(comment, subject): (std::ops::Range<usize>, _)| {
+            let Subject::Function(function) = subject else { return None };
+            let comment = &text[comment];
+            let (_, tag) = comment.split_once("@since").or(comment.split_once("\\since"))?;
+            let words = tag.lines().next().unwrap_or_default().split_whitespace();
+            let mut words = words
+                .map(|word| word.trim_start_matches('v').trim_end_matches(['.', ',', '*', '/']));
+            Some((function, words.find_map(|word| word.parse().ok())?))
+        };
+        Vec::from_iter(comments::read(text, functions).into_iter().filter_map(tag))
+    };
+    headers.iter().flat_map(of_one).collect()
+}
+
 fn tags(comment: &str, base: usize, warnings: &mut Vec<Error>) -> Vec<Tag> {
     let comment = comment.strip_suffix("*/").map_or(comment, |inner| inner.trim_end_matches('*'));
     let starts_word =

@@ -1,7 +1,7 @@
 //! The keys by which a description names its run-time support.
 
-pub use capgen_capabilities::__backends::Backend;
-use capgen_capabilities::__backends::{BACKENDS, PLAIN, TOOLKITS};
+use capgen_capabilities::__backends::{BACKENDS, PLAIN};
+pub use capgen_capabilities::__backends::{Backend, TOOLKITS, WHEELS};
 use serde::de::{Deserialize, Deserializer, Error};
 
 use crate::leak;

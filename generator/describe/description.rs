@@ -16,6 +16,8 @@ pub struct Description {
     pub(crate) api: schema::Api,
     pub(crate) sources: Sources,
     pub(crate) origin: FileLocation,
+    /// The chain of APIs that led here by using each other, which must not come round again.
+    pub(super) users: Vec<String>,
 }
 
 impl Description {
@@ -53,7 +55,7 @@ impl Description {
     pub(crate) fn parse(label: String, text: String, origin: FileLocation) -> Result<Self> {
         let mut sources = Sources::default();
         match layers::read(label, text, origin.clone(), &mut sources) {
-            Ok(api) => Ok(Self { api, sources, origin }),
+            Ok(api) => Ok(Self { api, sources, origin, users: Vec::new() }),
             Err(error) => Err(sources.locate(error)),
         }
     }

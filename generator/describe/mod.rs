@@ -8,6 +8,7 @@ mod comments;
 mod description;
 pub mod discovery;
 mod layers;
+mod others;
 mod overlay;
 pub mod schema;
 mod sources;

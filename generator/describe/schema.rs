@@ -8,7 +8,7 @@ use super::backend::{self, Backend};
 use super::calls::{Calls, Info, Roles, Threads, Variant};
 use super::discovery::{Fields, Object, Question, ReadAs, Resolver, Source, Statuses, Target};
 pub use super::values::Text;
-use super::values::{Advertised, Defines, List, TextOr};
+use super::values::{Advertised, Defines, List, Needed, TextOr};
 pub use crate::facts::Scope;
 use crate::facts::VersionText;
 use crate::facts::{IntegerKind, Lookup};
@@ -54,6 +54,11 @@ pub struct Api {
     #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command imports CUDA"))]
     pub import_internal: List,
     pub imported: Option<Text>,
+
+    #[serde(default)]
+    pub uses: List,
+    #[serde(default)]
+    pub dependencies: toml::Table,
 
     pub libraries: Spanned<Libraries>,
     #[serde(default)]
@@ -145,6 +150,14 @@ pub struct Search {
     pub toolkit: Option<&'static Backend>,
 }
 
+impl Search {
+    /// The support whose search takes the place of the system's.
+    pub fn searcher(&self) -> Option<&'static Backend> {
+        let has_wheels = self.wheels.as_ref().is_some_and(|wheels| !wheels.is_empty());
+        self.toolkit.or(has_wheels.then_some(&backend::WHEELS))
+    }
+}
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct VersionQuery {
@@ -168,6 +181,7 @@ pub struct Extension {
     pub since: Option<Spanned<VersionText>>,
     pub removed_in: Option<Spanned<VersionText>>,
     pub requires: Option<Text>,
+    pub needs: IndexMap<Text, Spanned<Needed>>,
     pub includes: Option<Text>,
     pub advertised: Option<Spanned<Advertised>>,
     pub answers: Option<Source>,
@@ -202,6 +216,7 @@ pub struct Function {
     pub removed_in: Option<Spanned<VersionText>>,
     pub requires: Option<Text>,
     pub aliases: List,
+    pub exports: List,
     pub lookup: Option<Spanned<Lookup>>,
     pub proof: Option<Text>,
     pub signature: Option<Text>,

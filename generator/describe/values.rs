@@ -202,3 +202,11 @@ impl<'de> Deserialize<'de> for Literal {
         deserializer.deserialize_any(Shapes)
     }
 }
+
+/// What an extension needs of another API: any device, or one that meets a requirement.
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(untagged, expecting = "expected `true`, or a requirement in quotes")]
+pub enum Needed {
+    Any(bool),
+    Meeting(String),
+}

@@ -16,7 +16,7 @@ pub use self::by_type::ConstantsByType;
 pub use self::types::{
     BitField, Definition, Field, IntegerKind, PRIMITIVES, Record, Shape, Signature, Type, Types,
 };
-pub use self::words::{Scope, VersionText, unpack_version};
+pub use self::words::{Scope, VersionText, release_suffix, unpack_version};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]

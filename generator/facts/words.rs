@@ -78,3 +78,11 @@ impl Serialize for VersionText {
         serializer.collect_str(&self.0)
     }
 }
+
+/// The `_13_5` of `__foo_open_13_5`, if the export is this name with a release's number.
+pub fn release_suffix<'a>(export: &'a str, name: &str) -> Option<&'a str> {
+    let suffix = export.trim_start_matches('_').strip_prefix(name)?;
+    let is_a_number =
+        |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    suffix.strip_prefix('_')?.split('_').all(is_a_number).then_some(suffix)
+}

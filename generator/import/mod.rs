@@ -29,6 +29,8 @@ pub struct Imported {
     pub annotated: Vec<AnnotatedHeader>,
     #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command reads it"))]
     pub outline: Outline,
+    /// The same of each API that the description uses or needs.
+    pub others: Vec<Self>,
 }
 
 /// The facts that a description is about: those saved beside it, or else those of its
@@ -80,7 +82,7 @@ fn from_registries(description: &Description, from: &[PathBuf]) -> Result<Import
     let mut imported = registry::import(&files, &api.registry_apis)?;
     if !api.headers.is_empty() {
         headers.include_paths.splice(0..0, folders);
-        let Imported { facts, inputs, annotated, outline } = headers.import()?;
+        let Imported { facts, inputs, annotated, outline, .. } = headers.import()?;
         imported.facts.absorb(facts);
         imported =
             Imported { inputs: [imported.inputs, inputs].concat(), annotated, outline, ..imported };

@@ -3,12 +3,12 @@
 mod arrays;
 mod rows;
 
-use capgen_capabilities::__private as rt;
+use capgen_capabilities::{__private as rt, Source};
 
 use self::arrays::{Arrays, MAX_ROWS};
 use crate::error::{Error, Result};
 use crate::leak::{self, all, text};
-use crate::model::{Level, Model, Object};
+use crate::model::{Level, Model, Need, Object};
 
 #[derive(Clone, Copy)]
 pub struct Lowered {
@@ -56,6 +56,15 @@ pub fn lower(model: &Model) -> Result<Lowered> {
         names: "",
     };
     Ok(Lowered { api: leak::one(api), catalog })
+}
+
+fn other_api(Need { other, requirement }: &Need) -> rt::OtherApi {
+    let Lowered { api, catalog } = lower(other).expect("validation has lowered it");
+    // SAFETY: the caller's promise, and nothing is called through what this opens.
+    let open = |own: &rt::OtherApi, options: &_| unsafe {
+        rt::replay::open(own.api, own.catalog, None, Source::search(), options)
+    };
+    rt::OtherApi { api, catalog, requirement: text(requirement), open }
 }
 
 /// A catalog of the portable properties but these, which has no way to read them.

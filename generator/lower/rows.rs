@@ -2,11 +2,11 @@
 
 use capgen_capabilities::__private::{self as rt, Address, ExtensionId, PropertyId};
 
-use super::Builder;
+use super::{Builder, other_api};
 use crate::facts::Lookup;
 use crate::facts::unpack_version;
 use crate::leak;
-use crate::model::{Case, Condition, Extension, Fallback, Member, Origin, Part};
+use crate::model::{Case, Condition, Extension, Fallback, Lister, Member, Origin, Part};
 
 impl Builder<'_> {
     pub fn extension_id(&self, name: &str) -> ExtensionId {
@@ -143,8 +143,12 @@ impl Builder<'_> {
                 rt::Origin::Derived(form, self.arrays.cases.add_run(&cases, rt::Cases))
             }
             Origin::FileName => rt::Origin::FileName,
-            Origin::Listed(family) => {
-                let place = self.arrays.listers.add_as(format!("{family:p}"), &[family]);
+            Origin::Listed(ref lister) => {
+                let lister: &dyn rt::ListNames = match lister {
+                    Lister::Family(family) => *family,
+                    Lister::OtherApi(need) => leak::one(other_api(need)),
+                };
+                let place = self.arrays.listers.add_as(format!("{lister:p}"), &[lister]);
                 rt::Origin::Listed(rt::ListerId(place))
             }
         }

@@ -5,7 +5,7 @@ use capgen_capabilities::Version;
 use indexmap::IndexMap;
 
 use super::calls::Calls;
-use super::condition::{Condition, dependencies};
+use super::condition::{Condition, Lister, Origin, dependencies};
 use super::discovery::{Discovery, Property};
 use crate::describe::backend::Backend;
 use crate::describe::schema::{Abi, Package};
@@ -33,6 +33,10 @@ pub struct Model {
     pub extensions: IndexMap<String, Extension>,
     pub functions: IndexMap<String, Function>,
     pub types: Types,
+    /// The path of each type that is taken from another crate.
+    pub foreign_types: IndexMap<String, String>,
+    /// Those crates, as `Cargo.toml` has them.
+    pub dependencies: toml::Table,
     pub constants: IndexMap<String, Constant>,
     pub constant_docs: IndexMap<String, String>,
     /// Rust source whose public items go beside the types.
@@ -198,6 +202,15 @@ impl Extension {
 }
 
 impl Model {
+    /// This API, and each other one that it loads in order to judge its extensions.
+    pub fn with_needed(&self) -> Vec<&Self> {
+        let needed = self.properties.values().flat_map(|property| match &property.origin {
+            Origin::Listed(Lister::OtherApi(need)) => need.other.with_needed(),
+            _ => Vec::new(),
+        });
+        [self].into_iter().chain(needed).collect()
+    }
+
     /// The fallback table, unless it belongs to an object.
     pub fn fallbacks_of_targets(&self) -> Option<&Fallbacks> {
         self.fallbacks.as_ref().filter(|fallbacks| fallbacks.owner.is_none())

@@ -1,7 +1,11 @@
 //! The catalog's conditions and derived properties, with names where a catalog has indices.
 
+use std::sync::Arc;
+
 use capgen_capabilities::__private::{self as rt, Family, Form, Links, Operator, Read};
 use capgen_capabilities::Version;
+
+use super::Model;
 
 pub type Condition = rt::Condition<ByName>;
 pub type Origin = rt::Origin<ByName>;
@@ -23,7 +27,28 @@ impl Links for ByName {
     type Cases = Vec<Case>;
     type Query = Read;
     type Form = &'static Form;
-    type Lister = &'static Family;
+    type Lister = Lister;
+}
+
+/// Rust code that works out a list of names.
+#[derive(Clone, Debug)]
+pub enum Lister {
+    Family(&'static Family),
+    OtherApi(Arc<Need>),
+}
+
+/// A requirement on another API's devices.
+#[derive(Debug)]
+pub struct Need {
+    pub other: Model,
+    pub requirement: String,
+}
+
+const NEEDS: &str = ".needs.";
+
+/// The name of the property that tells whether an extension has what it needs of another API.
+pub fn need_of(extension: &str, api: &str) -> String {
+    format!("{extension}{NEEDS}{api}")
 }
 
 /// A type of its own, since the compiler can't derive traits through a `Vec` that holds itself.
@@ -100,7 +125,10 @@ pub fn in_words(condition: &Condition) -> String {
             format!("`{property} {} {operand}`", operator.as_str())
         }
         Answers(name) if !name.contains('.') => format!("the driver to give `{name}`"),
-        Answers(_) => "the driver to answer a call that asks for it".to_owned(),
+        Answers(name) => match name.split_once(NEEDS) {
+            Some((_, api)) => format!("`{api}` to be usable too"),
+            None => "the driver to answer a call that asks for it".to_owned(),
+        },
         Within(object) => format!("a `{object}`"),
         Without(name) => format!("the lack of `{name}`"),
         All(conditions) => format!("({})", join(conditions, " and ")),

@@ -59,6 +59,7 @@ pub fn render(model: &Model, layout: &Layout, templates: &Templates) -> Result<F
         "has_routed_tables": model.extensions.keys().any(|name| fallbacks::is_routed(name, model)),
         "has_properties": model.properties.values().any(|property| property.key.is_some()),
         "objects": Vec::from_iter(model.discovery.objects.keys()),
+        "needs_others": model.with_needed().len() > 1,
         "has_operations": !model.families.is_empty(),
         "generator": env!("CARGO_PKG_VERSION"),
     });
@@ -126,8 +127,7 @@ impl Renderer<'_> {
 
     fn catalog(&mut self) -> Result<()> {
         let lowered = lower(self.model)?;
-        let catalog::Printed { root, calls } =
-            catalog::print(lowered, &runtime::support(self.model));
+        let catalog::Printed { root, calls } = catalog::print(lowered, self.model);
         let names = catalog::words(self.model.names());
         self.source("catalog/mod.rs", "catalog.rs", json!({ "statics": root, "names": names }))?;
         self.source("catalog/calls.rs", "calls.rs", json!({ "statics": calls }))?;
@@ -241,15 +241,13 @@ impl Renderer<'_> {
             ("path".into(), "runtime".into()),
         ]);
         let keys = runtime.unwrap_or(&copy).iter().map(|(key, value)| format!("{key} = {value}"));
-        let supports = [model.backend].into_iter().chain(model.toolkit);
-        let operations = (!model.families.is_empty()).then_some("operations");
-        let features =
-            Vec::from_iter(supports.filter_map(|support| support.feature).chain(operations));
+        let features = runtime::required_features(model);
         let manifest = json!({
             "package": package::metadata(model),
             "has_copied_runtime": runtime.unwrap_or(&copy).contains_key("package"),
             "features": toml::Value::from(features.clone()).to_string(),
             "runtime": keys.collect::<Vec<_>>(),
+            "dependencies": package::dependencies(model),
         });
         self.file("Cargo.toml".to_owned(), "Cargo.toml", manifest)?;
         if runtime.is_none() {

@@ -61,6 +61,11 @@ pub fn metadata(model: &Model) -> Json {
     })
 }
 
+/// A line of the manifest for each crate that types are taken from.
+pub fn dependencies(model: &Model) -> Vec<String> {
+    model.dependencies.iter().map(|(name, keys)| format!("{name} = {keys}")).collect()
+}
+
 pub fn readme(model: &Model) -> Json {
     let prose = |text: &String| docs::comment(0, [text]).concat().trim().to_owned();
     json!({

@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use capgen_capabilities::__SOURCES;
+use indexmap::IndexSet;
 use serde_json::json;
 use toml::{Table, Value, toml};
 
 use super::templates::{Files, Templates};
+use crate::describe::backend::Backend;
 use crate::error::Result;
 use crate::model::Model;
 
@@ -16,10 +18,18 @@ const FACADE: &str = "capgen-capabilities";
 pub fn support(model: &Model) -> String {
     let path = |module| format!("{module}::SUPPORT");
     let own = model.backend.feature.map_or("Support::NONE".to_owned(), path);
-    match model.toolkit.and_then(|toolkit| toolkit.feature) {
-        Some(toolkit) => format!("{own}.found_by({})", path(toolkit)),
-        None => own,
-    }
+    let search = |toolkit: &Backend| toolkit.feature.map_or("Support::WHEELS".to_owned(), path);
+    model.toolkit.map_or(own.clone(), |toolkit| format!("{own}.found_by({})", search(toolkit)))
+}
+
+/// The features of the run-time crate without which the bindings don't compile.
+pub fn required_features(model: &Model) -> Vec<&'static str> {
+    let of_one = |model: &Model| {
+        let supports = [model.backend].into_iter().chain(model.toolkit);
+        let operations = (!model.families.is_empty()).then_some("operations");
+        supports.filter_map(|support| support.feature).chain(operations)
+    };
+    Vec::from_iter(IndexSet::<_>::from_iter(model.with_needed().into_iter().flat_map(of_one)))
 }
 
 /// The facade under the name `package`, and the crates that these of its features can turn on.

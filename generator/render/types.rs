@@ -27,7 +27,9 @@ pub fn views(model: &Model) -> TypeViews {
     for (name, constant) in &model.constants {
         let ty = model.types.unaliased(&constant.ty);
         match (ty.name(), model.types.shape(ty), constant.value.integer()) {
-            (Some(owner), Some(Shape::Newtype(kind, _)), Some(value)) => {
+            (Some(owner), Some(Shape::Newtype(kind, _)), Some(value))
+                if !model.foreign_types.contains_key(owner) =>
+            {
                 values.entry(owner).or_default().push(json!({
                     "name": names::constant(name),
                     "value": integer(value, *kind == IntegerKind::Flags),
@@ -40,6 +42,11 @@ pub fn views(model: &Model) -> TypeViews {
     }
     for (c_name, Definition { shape, only_on }) in &model.types.0 {
         let name = names::type_name(c_name);
+        if let Some(path) = model.foreign_types.get(c_name) {
+            let source = foreign(c_name, path, model);
+            views.aliases.push(json!({ "c_name": c_name, "kind": "type", "source": source }));
+            continue;
+        }
         if let Some((os, arch)) = only_on {
             views.guards.push(json!({ "name": c_name, "os": os, "arch": arch }));
         }
@@ -75,6 +82,19 @@ pub fn views(model: &Model) -> TypeViews {
         }
     }
     views
+}
+
+/// Re-exports another crate's type. If ours is a pointer, the compiler checks that theirs is too.
+fn foreign(c_name: &str, path: &str, model: &Model) -> String {
+    let name = names::type_name(c_name);
+    let rename =
+        if path.ends_with(&format!("::{name}")) { String::new() } else { format!(" as {name}") };
+    let check = match model.types.unaliased(&Type::named(c_name)) {
+        Type::Ptr(_) => format!("\nconst _: {name} = ::core::ptr::null_mut();"),
+        Type::ConstPtr(_) => format!("\nconst _: {name} = ::core::ptr::null();"),
+        _ => String::new(),
+    };
+    format!("pub use {path}{rename};{check}")
 }
 
 fn integer(value: i128, is_bits: bool) -> String {
@@ -125,6 +145,12 @@ fn plain_constant(name: &str, constant: &Constant, model: &Model) -> Json {
                 integer(value, false)
             }
         },
+    };
+    // Only the values of another crate's enum come here, and the rest stand beside their types.
+    let owner = model.types.unaliased(&constant.ty);
+    let value = match (owner.name(), model.types.shape(owner)) {
+        (Some(owner), Some(Shape::Newtype(..))) => format!("{}({value})", names::type_name(owner)),
+        _ => value,
     };
     let source = assignment(&format!("pub const {}: {ty}", names::constant(name)), &value);
     let summary = format!("The C constant `{name}`.");

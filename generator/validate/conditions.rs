@@ -13,7 +13,7 @@ use crate::facts::{Scope, VersionText};
 use crate::model::{Condition, Conditions};
 
 /// The span of a part of a string, if the string is written plainly between its quotes.
-fn part(text: &Text, part: Range<usize>) -> Range<usize> {
+pub fn span_within(text: &Text, part: Range<usize>) -> Range<usize> {
     let span = text.span();
     match span.len().checked_sub(text.get_ref().len()) {
         Some(quotes @ (0 | 2)) if !span.is_empty() => {
@@ -38,7 +38,7 @@ impl Context<'_> {
     fn conditions(&self, text: Option<&Text>, by_claim: bool) -> Result<Vec<Condition>> {
         let Some(text) = text else { return Ok(Vec::new()) };
         let expression = text.get_ref().parse::<Expression>().map_err(|error| {
-            Error::at(part(text, error.span()), error.to_string()).help(
+            Error::at(span_within(text, error.span()), error.to_string()).help(
                 "write names, versions and comparisons with `and`, `or`, `not` and parentheses",
             )
         })?;
@@ -75,15 +75,17 @@ impl Context<'_> {
             }
             Term::Name { ref name, negated } => (name, negated),
             Term::WithFallbacks { ref name, .. } => {
-                let error = Error::at(part(text, name.span.clone()), "no check counts a fallback");
+                let error =
+                    Error::at(span_within(text, name.span.clone()), "no check counts a fallback");
                 return Err(error.help("leave out `with fallbacks`, which only programs can ask"));
             }
             Term::Comparison(ref comparison) => (&comparison.property, false),
         };
-        let (span, name) = (part(text, name.span.clone()), name.text.clone());
+        let (span, name) = (span_within(text, name.span.clone()), name.text.clone());
         if let Some(property) = self.properties.get(&name) {
             let misfit = term.fits(property.form());
-            misfit.map_err(|error| Error::at(part(text, error.span()), error.to_string()))?;
+            misfit
+                .map_err(|error| Error::at(span_within(text, error.span()), error.to_string()))?;
             let (operator, operand) = term.question();
             return Ok(Condition::Compare(name, operator, operand.to_owned()));
         }

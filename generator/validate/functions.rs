@@ -63,7 +63,42 @@ pub fn annotate(
             }
         }
     }
+    add_exports(context, &names, &mut functions)?;
     Ok(functions)
+}
+
+/// Makes an alias of each other name that a function is exported under. No header declares those.
+fn add_exports(
+    context: &Context<'_>,
+    names: &Names<'_>,
+    functions: &mut IndexMap<String, Function>,
+) -> Result<()> {
+    let with_exports = context.api.functions.iter().filter(|(_, own)| !own.exports.is_empty());
+    for (pattern, annotation) in with_exports {
+        let documented = context.facts.unversioned_names();
+        for name in names.matching(pattern)? {
+            for written in annotation.exports.iter() {
+                let export =
+                    written.get_ref().replace("{name}", documented.get(name).unwrap_or(&name));
+                if export == functions[name].symbol {
+                    continue;
+                }
+                if !is_identifier(&export) {
+                    return Err(Error::at(written.span(), format!("`{export}` is not a C name")));
+                }
+                if functions.contains_key(&export) {
+                    let message = format!("`{export}` is already a function, or another's export");
+                    return Err(Error::at(written.span(), message)
+                        .help("a function that the header declares goes in `aliases`"));
+                }
+                let declared =
+                    facts::Function { export: None, ..context.facts.functions[name].clone() };
+                functions.insert(export.clone(), bare(&export, &declared, &functions[name].lookup));
+                functions[name].aliases.push(Alias { function: export, extension: None });
+            }
+        }
+    }
+    Ok(())
 }
 
 fn bare(name: &str, declared: &facts::Function, lookup: &facts::Lookup) -> Function {

@@ -7,6 +7,7 @@ mod cycles;
 mod discovery;
 mod extensions;
 mod fallbacks;
+mod foreign;
 mod functions;
 mod members;
 mod names;
@@ -19,8 +20,10 @@ mod type_string;
 mod types;
 
 pub use self::calls::forget_absent;
+pub use self::conditions::span_within;
 pub use self::discovery::expand_fields;
 #[cfg(feature = "cli")]
 pub use self::discovery::{PORTABLE, Portable};
+pub use self::foreign::share_types;
 pub use self::operations::fill as fill_operations;
 pub use self::steps::validate;

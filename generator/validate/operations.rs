@@ -10,14 +10,15 @@ use crate::describe::schema::{self, Abi, Text};
 use crate::error::{Error, Result};
 use crate::facts::{self, Scope, Signature, Type, Types};
 use crate::leak;
-use crate::model::{Argument, Family, Kind, Operation, Origin, Property};
+use crate::model::{Argument, Family, Kind, Lister, Operation, Origin, Property};
 
 /// Each family's functions. The library advertises its operations through a property.
 pub fn families(context: &mut Context<'_>) -> Result<Vec<Family>> {
     let mut families = Vec::new();
     for (name, written) in &context.api.operations {
         let (family, list) = (family(context, name, written)?, format!("{name}.names"));
-        let property = Property::new(Scope::Library, Origin::Listed(family.functions));
+        let property =
+            Property::new(Scope::Library, Origin::Listed(Lister::Family(family.functions)));
         context.properties.insert(list.clone(), property);
         context.discovery.levels[0].advertised.push(list);
         families.push(family);

@@ -1,6 +1,6 @@
 //! Where the library is looked for.
 
-use capgen_capabilities::__private::Search;
+use capgen_capabilities::__private::{Search, matching};
 
 use super::context::Context;
 use crate::describe::schema::Text;
@@ -30,25 +30,37 @@ pub fn build(context: &Context<'_>) -> Result<Search> {
         let paths = list.iter().map(|text| anchored(text, is_folder));
         paths.collect::<Result<Vec<_>>>().map(|paths| leak::texts(&paths))
     };
-    let wheels = match (&api.search.wheels, api.search.toolkit) {
-        (Some(wheels), Some(_)) => leak::texts(&wheels.strings()),
-        (None, Some(toolkit)) => toolkit.usual_wheels,
-        (wheels, None) => match wheels.as_ref().and_then(|wheels| wheels.first()) {
-            Some(wheel) => {
-                return Err(Error::at(wheel.span(), "`wheels` needs a `toolkit` to search"));
-            }
-            None => &[],
-        },
-    };
+    let names = || libraries.linux.iter().chain(&*libraries.macos).chain(&*libraries.windows);
+    let wheels = api.search.wheels.as_ref();
+    let written_wheels = wheels.into_iter().flat_map(|wheels| wheels.iter());
+    names().filter(has_star).try_for_each(|name| check_pattern(name, false))?;
+    written_wheels.filter(has_star).try_for_each(|wheel| check_pattern(wheel, true))?;
+    let usual_wheels = api.search.toolkit.map_or(&[][..], |toolkit| toolkit.usual_wheels);
     Ok(Search {
         linux: each(&libraries.linux, false)?,
         macos: each(&libraries.macos, false)?,
         windows: each(&libraries.windows, false)?,
         folders: each(&api.search.folders, true)?,
         subfolders: leak::texts(&api.search.subfolders.strings()),
-        wheels,
+        wheels: wheels.map_or(usual_wheels, |wheels| leak::texts(&wheels.strings())),
+        matching: names().any(|name| has_star(&name)).then_some(matching),
         companions: leak::texts(&api.search.companions.strings()),
         driver: api.search.driver,
         bitcode: api.backend.support.read.is_some(),
     })
+}
+
+fn has_star(text: &&Text) -> bool {
+    text.get_ref().contains('*')
+}
+
+fn check_pattern(pattern: &Text, may_have_folder: bool) -> Result<()> {
+    let (start, end) = pattern.get_ref().split_once('*').unwrap_or_default();
+    if end.contains(['*', '/', '\\']) || !may_have_folder && start.contains(['/', '\\']) {
+        return Err(Error::at(pattern.span(), "this pattern can't be searched for").help(
+            "one `*` stands for the version in a name, as in `libfoo.so.*`; a library's folder \
+             goes in `search.folders`",
+        ));
+    }
+    Ok(())
 }

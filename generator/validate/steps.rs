@@ -2,8 +2,8 @@
 
 use super::context::Context;
 use super::{
-    calls, cycles, discovery, extensions, fallbacks, functions, names, operations, owners, search,
-    types,
+    calls, cycles, discovery, extensions, fallbacks, foreign, functions, names, operations, owners,
+    search, types,
 };
 use crate::describe::Description;
 use crate::error::{Error, Result};
@@ -48,7 +48,7 @@ pub fn validate(
         license: api.license.clone(),
         package: api.package.clone(),
         backend: api.backend,
-        toolkit: api.search.toolkit,
+        toolkit: api.search.searcher(),
         abi: api.abi,
         safe_to_load: api.safe_to_load,
         search: search::build(&context)?,
@@ -64,7 +64,10 @@ pub fn validate(
         calls,
         types: facts.types,
         constants: facts.constants,
+        foreign_types: Default::default(),
+        dependencies: api.dependencies.clone(),
     };
+    foreign::add_named(api, &mut model)?;
     cycles::check(api, &model)?;
     owners::assign(api, &mut model)?;
     names::check_model(api, &model)?;

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use toml::Spanned;
 
+use super::foreign;
 use super::patterns::{Names, is_pattern};
 use crate::describe::schema::{self, Abi, Text};
 use crate::error::{Error, Result};
@@ -35,6 +36,9 @@ pub fn apply(api: &schema::Api, facts: &mut Facts) -> Result<()> {
 
 fn redefine(name: &Text, annotation: &schema::Type, types: &mut Types) -> Result<()> {
     let old = types.0.get(name.get_ref());
+    if foreign::path_of(annotation).is_some() {
+        return Ok(());
+    }
     if !annotation.fields.is_empty() {
         if old.is_some_and(|old| !matches!(old.shape, Shape::Opaque {})) {
             return Err(Error::at(name.span(), format!("`{name}` is already defined")));

@@ -60,13 +60,14 @@ pub mod __private {
     #[cfg(feature = "trace")]
     pub use crate::judge::Detours;
     pub use crate::judge::{Dispatch, Judge, Named, Operand, Reading, Tracer};
-    pub use crate::load::{Environment, Os, native_path, override_variable, places};
+    pub use crate::load::{Environment, Os, matching, native_path, override_variable, places};
     #[cfg(feature = "replay")]
     pub use crate::macros::write_status;
     pub use crate::macros::{fmt_enum, fmt_flags, read_bits, write_bits};
     pub use crate::support::Support;
     pub use crate::targets::{
-        CreatedOn, Home, Internals, IsTarget, Item, Library, Lists, Offer, Routing, Wrapper,
+        CreatedOn, Home, Internals, IsTarget, Item, Library, Lists, Offer, OtherApi, Routing,
+        Wrapper,
     };
     pub use crate::vocabulary::{
         Address, Comparison, Constants, Expression, Operator, Scope, Term, Value, Version, Word,

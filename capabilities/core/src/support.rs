@@ -8,7 +8,7 @@ use crate::catalog::Catalog;
 use crate::catalog::{self, Api, Entry, FunctionRow, PropertyId};
 use crate::facts::{Driver, Facts, Failure, Reply};
 use crate::judge::Judge;
-use crate::load::{Environment, LoadError, Loaded, Problem, Source, Visit};
+use crate::load::{Environment, LoadError, Loaded, Problem, Source, Visit, wheels};
 use crate::vocabulary::{Address, Options};
 
 /// A library's facts and where it was found, or why it can't be used.
@@ -59,6 +59,9 @@ impl Support {
         #[cfg(feature = "replay")]
         guard: None,
     };
+
+    /// The search of Python's wheels, for a library that comes with no toolkit.
+    pub const WHEELS: Self = Self { search: Some(wheels::search), ..Self::NONE };
 
     /// These steps, with the search of another support.
     pub const fn found_by(self, other: Self) -> Self {

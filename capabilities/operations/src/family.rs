@@ -7,7 +7,7 @@ use std::ptr::{null, null_mut};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use capgen_core::__internals::{
-    Address, Fault, Judge, Library, ListNames, Origin, Property, Value,
+    Address, Fault, Judge, Library, ListNames, Options, Origin, Property, Reason, Value,
 };
 
 use super::error::OperationError;
@@ -54,7 +54,7 @@ pub struct Described {
 static LISTED: Mutex<Vec<(Option<Address>, Operations)>> = Mutex::new(Vec::new());
 
 impl ListNames for Family {
-    unsafe fn list(&self, exports: Exports<'_>) -> Result<Value, Fault> {
+    unsafe fn list(&self, exports: Exports<'_>, _: &Options) -> Result<Value, Reason> {
         // SAFETY: the caller's promise.
         let operations = exports(self.create).and_then(|_| unsafe { self.listed(exports) }.ok());
         let names = operations

@@ -12,6 +12,7 @@ use object::{BinaryFormat, FileKind, Object, ObjectKind, ReadCache};
 pub use self::needed::is_searched_by_loader;
 use crate::error::{Error, Result};
 
+#[derive(Clone)]
 pub struct Exports {
     pub path: PathBuf,
     pub format: BinaryFormat,
@@ -66,6 +67,15 @@ impl Exports {
             }
         }
         Ok(exports)
+    }
+
+    /// One that has the functions of all of these.
+    pub fn union<'a>(libraries: impl Iterator<Item = &'a Self>) -> Option<Self> {
+        libraries.cloned().reduce(|mut all, next| {
+            all.own.extend(next.own);
+            all.inherited.extend(next.inherited);
+            all
+        })
     }
 
     pub fn has(&self, symbol: &str) -> bool {

@@ -28,7 +28,7 @@ use self::compiler::Compiler;
 use self::groups::Groups;
 pub use self::outline::Outline;
 #[cfg(feature = "cli")]
-pub use self::parts::Parts;
+pub use self::parts::{Parts, without_revision};
 use self::survey::Survey;
 use self::translate::Origins;
 use super::Imported;
@@ -70,12 +70,22 @@ impl Headers {
         }
     }
 
+    /// The same way of reading, for a header that is named on the command line.
+    #[cfg(feature = "cli")]
+    pub fn of_file(&self, header: &std::path::Path) -> Self {
+        let names = vec![Text::new(crate::describe::NOWHERE, header.display().to_string())];
+        Self { names, folder: std::env::current_dir().ok(), ..self.clone() }
+    }
+
     pub fn import(&self) -> Result<Imported> {
         let mut compiler = Compiler::new(self)?;
         let mut survey = Survey::take(&mut compiler, self)?;
         let (rust, origins) = translate::to_rust(&compiler, self)?;
         let mut facts = items::read(&rust);
         let macros = std::mem::take(&mut survey.macros);
+        let declared = origins.iter().map(|(name, (file, _))| (name.clone(), file.clone()));
+        let homes =
+            declared.chain(macros.iter().map(|own| (own.name.clone(), own.file.clone()))).collect();
         let meanings = evaluate::meanings(&macros, &compiler, &facts.types)?;
 
         let vectors = passing::align_vectors(&mut facts.types, &survey.vectors);
@@ -87,6 +97,7 @@ impl Headers {
         let unbound_macros = constants::add(&mut facts, macros, meanings);
         facts.keep_types(|name| own.contains(name));
         names::settle(&mut facts);
+        names::add_inline_wrappers(&mut facts, &survey.symbols);
 
         let inputs = survey.files();
         let mut annotated = declaring(&facts, &origins, &inputs)?;
@@ -96,9 +107,14 @@ impl Headers {
                 facts.functions[name].group = groups.at(*offset).map(str::to_owned);
             }
         }
+        let tagged = annotated.iter().filter(|header| header.text.contains("since")).cloned();
+        let outline = Outline {
+            homes,
+            tagged: tagged.collect(),
+            ..Outline::new(&facts, survey, unbound_macros)
+        };
         annotated.retain(|header| header.text.contains("@extension"));
-        let outline = Outline::new(&facts, survey, unbound_macros);
-        Ok(Imported { facts, inputs, annotated, outline })
+        Ok(Imported { facts, inputs, annotated, outline, others: Vec::new() })
     }
 }
 

@@ -2,12 +2,31 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::facts::{Facts, Shape, Type, Types};
+use super::survey::Symbol;
+use crate::facts::{Facts, Shape, Type, Types, release_suffix};
 
 pub fn settle(facts: &mut Facts) {
     restore_keyword_functions(facts);
     name_enums_after_typedefs(facts);
     name_anonymous_records(facts);
+}
+
+/// An inline `foo_open` that stands for the export `__foo_open_13_5` is its documented name.
+pub fn add_inline_wrappers(facts: &mut Facts, symbols: &[Symbol]) {
+    let is_numbered = |name: &&String| name.ends_with(|c: char| c.is_ascii_digit());
+    let numbered = Vec::from_iter(facts.functions.keys().filter(is_numbered));
+    let is_inline = |symbol: &&Symbol| {
+        symbol.is_function
+            && !facts.functions.contains_key(&symbol.name)
+            && !facts.unbindable.contains_key(&symbol.name)
+    };
+    for Symbol { name, .. } in symbols.iter().filter(is_inline) {
+        let mut exports = numbered.iter().filter(|export| release_suffix(export, name).is_some());
+        // One that chooses among several exports is more than a name.
+        if let (Some(export), None) = (exports.next(), exports.next()) {
+            facts.documented_names.entry(name.clone()).or_insert_with(|| (*export).clone());
+        }
+    }
 }
 
 /// bindgen calls the function `type` `type_`; facts keep the C name.

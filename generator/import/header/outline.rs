@@ -2,12 +2,14 @@
 
 #![cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command reads it"))]
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use indexmap::IndexMap;
 
 use super::survey::{Inclusion, Survey};
 use super::translate::mangled;
+use crate::describe::annotations::AnnotatedHeader;
 use crate::facts::Facts;
 
 #[derive(Default)]
@@ -16,6 +18,10 @@ pub struct Outline {
     /// The header that first declares each function, be it bound or unbindable.
     pub headers: IndexMap<String, PathBuf>,
     pub left_out: Vec<LeftOut>,
+    /// The header of each declaration and macro, other than an enumerator.
+    pub homes: HashMap<String, PathBuf>,
+    /// The headers whose comments may say which release brought a function.
+    pub tagged: Vec<AnnotatedHeader>,
 }
 
 /// A function, variable or macro that the crate will not have.
@@ -38,6 +44,7 @@ impl Outline {
                     headers.entry(name.clone()).or_insert_with(|| symbol.file.clone());
                     facts.unbindable.get(name).map(String::as_str)
                 }
+                None if facts.documented_names.contains_key(&symbol.name) => None,
                 None if symbol.is_function => {
                     Some("it is inline or static, so no library exports it")
                 }
@@ -50,6 +57,6 @@ impl Outline {
             }
         }
         let left_out = left_out.into_values().chain(macros).collect();
-        Self { inclusions: survey.inclusions, headers, left_out }
+        Self { inclusions: survey.inclusions, headers, left_out, ..Self::default() }
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use indexmap::{IndexMap, IndexSet};
 
 use super::Outline;
-use crate::facts::Facts;
+use crate::facts::{Facts, Shape};
 use crate::import::exports::Exports;
 
 /// The functions that one header declares, with every header that it includes.
@@ -49,6 +49,35 @@ impl<'a> Parts<'a> {
         sides
     }
 
+    /// The facts without these headers' functions. Of the types and constants, those of the library's
+    /// own headers stay, and those that they need.
+    pub fn facts_without(&self, others: &IndexMap<&Path, Vec<&str>>) -> Facts {
+        let mut facts = self.facts.clone();
+        if others.is_empty() {
+            return facts;
+        }
+        let gone: HashSet<_> = others.values().flatten().copied().collect();
+        facts.functions.retain(|name, _| !gone.contains(name.as_str()));
+        facts.unbindable.retain(|name, _| !gone.contains(name.as_str()));
+        facts.documented_names.retain(|_, function| !gone.contains(function.as_str()));
+
+        // A header is the library's if anything in it is named as the library's functions are.
+        let (homes, headers) = (&self.outline.homes, self.by_header.keys());
+        let with_functions = headers.filter(|header| !others.contains_key(**header));
+        let prefixes: HashSet<_> =
+            with_functions.filter_map(|header| self.prefix_of(header)).collect();
+        let named_alike = homes.iter().filter(|(name, _)| prefixes.contains(&prefix(name)));
+        let own: HashSet<_> = named_alike.map(|(_, header)| header).collect();
+        let is_own = |name: &str| homes.get(name).is_some_and(|header| own.contains(header));
+        facts.constants.retain(|name, _| is_own(name));
+        facts.keep_types(is_own);
+        let mut constants = self.facts.constants.clone();
+        constants.retain(|name, constant| {
+            is_own(name) || matches!(facts.types.shape(&constant.ty), Some(Shape::Newtype(..)))
+        });
+        Facts { constants, ..facts }
+    }
+
     /// The headers most of whose functions it exports, and those whose functions are named like its
     /// own and come from no other library.
     fn by_exports(&self, library: &Exports) -> Option<HashSet<&'a Path>> {
@@ -62,21 +91,19 @@ impl<'a> Parts<'a> {
             .clone()
             .filter(|header| *header == self.top || mostly_among(header, &library.own))
             .collect();
-        let families: HashSet<_> = own.iter().map(|header| self.prefix_of(header)).collect();
+        let families = Vec::from_iter(own.iter().filter_map(|header| self.family_of(header)));
         own.extend(headers.filter(|header| {
-            families.contains(&self.prefix_of(header)) && !mostly_among(header, &library.inherited)
+            self.is_among(header, &families) && !mostly_among(header, &library.inherited)
         }));
         Some(own).filter(|own| !own.is_empty())
     }
 
     /// The headers that are named after the top one, or whose functions are named like its own.
     fn by_names(&self) -> HashSet<&'a Path> {
-        let families: HashSet<_> =
-            self.nearest().into_iter().filter_map(|header| self.prefix_of(header)).collect();
-        let is_own = |header: &&Path| {
-            self.is_named_after_top(header)
-                || self.prefix_of(header).is_some_and(|prefix| families.contains(&prefix))
-        };
+        let nearest = self.nearest().into_iter();
+        let families = Vec::from_iter(nearest.filter_map(|header| self.family_of(header)));
+        let is_own =
+            |header: &&Path| self.is_named_after_top(header) || self.is_among(header, &families);
         self.by_header.keys().copied().filter(is_own).collect()
     }
 
@@ -107,16 +134,56 @@ impl<'a> Parts<'a> {
         choices.find(|choice| !choice.is_empty()).unwrap_or_default()
     }
 
-    /// For example, `foo_draw.h` and `foo/draw.h` are named after `foo.h`.
+    /// For example, `foo_draw.h` and `foo/draw.h` are named after `foo.h`. But `foo.h` is not named
+    /// after a `foo_image.h` that has functions of its own.
     fn is_named_after_top(&self, header: &Path) -> bool {
-        let name = stem_prefix(self.top);
+        let is_an_umbrella = !self.by_header.contains_key(self.top);
+        let is_alike = stem_prefix(header) == stem_prefix(self.top)
+            && (is_an_umbrella || whole_stem(header).starts_with(&whole_stem(self.top)));
         let in_its_folder = |folder: &Path| folder.file_name() == self.top.file_stem();
-        stem_prefix(header) == name || header.parent().is_some_and(in_its_folder)
+        is_alike || header.parent().is_some_and(in_its_folder)
+    }
+
+    /// How a header's functions are named. Where all in `fooLite.h` start with `fooLite`, other
+    /// functions that start with `foo` are not of their family.
+    fn family_of(&self, header: &Path) -> Option<Family> {
+        let (prefix, stem) = (self.prefix_of(header)?, whole_stem(header));
+        let is_named_after_it = |function: &&str| letters(function).starts_with(&stem);
+        let is_narrow = stem != prefix && self.by_header[header].iter().all(is_named_after_it);
+        Some(Family { start: if is_narrow { stem } else { String::new() }, prefix })
+    }
+
+    fn is_among(&self, header: &Path, families: &[Family]) -> bool {
+        let (prefix, functions) = (self.prefix_of(header), &self.by_header[header]);
+        families.iter().filter(|family| prefix.as_ref() == Some(&family.prefix)).any(|family| {
+            functions.iter().any(|function| letters(function).starts_with(&family.start))
+        })
     }
 
     fn prefix_of(&self, header: &Path) -> Option<String> {
         usual_prefix(self.by_header.get(header)?.iter().copied())
     }
+}
+
+/// The first word of some functions' names, and any longer start that they all have.
+struct Family {
+    prefix: String,
+    start: String,
+}
+
+/// `foo_v2` is `foo`.
+pub fn without_revision(stem: &str) -> &str {
+    let bare = stem.trim_end_matches(|c: char| c.is_ascii_digit());
+    bare.strip_suffix("_v").filter(|_| bare != stem).unwrap_or(stem)
+}
+
+fn whole_stem(header: &Path) -> String {
+    letters(without_revision(&header.file_stem().unwrap_or_default().to_string_lossy()))
+}
+
+/// A name in one style: lower case, with nothing between its words.
+fn letters(name: &str) -> String {
+    name.to_ascii_lowercase().replace(['_', '-'], "")
 }
 
 /// The commonest prefix of a header's functions. In a tie, the earlier one wins.

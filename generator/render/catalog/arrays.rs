@@ -1,5 +1,6 @@
 //! Printing a catalog's arrays. A row has only numbers, so it prints as it does for debugging.
 
+use std::any::Any;
 use std::fmt::Debug;
 
 use capgen_capabilities::__private::{Catalog, Family, Lookup, Origin};
@@ -60,7 +61,6 @@ impl Printer {
                 self.form(form, property.name());
             }
         }
-        let listers = catalog.all_properties().filter_map(Family::behind).map(family);
         let baseline =
             catalog.baseline.map(|(scope, first)| format!("(Scope::{scope:?}, {first:?})"));
         structure!("Catalog" {
@@ -82,11 +82,18 @@ impl Printer {
             reads: slice(catalog.reads.iter().map(|read| self.read(read, "reply"))),
             forms: slice(catalog.forms.iter().map(|form| self.form(form, "value"))),
             resolvers: slice(catalog.resolvers.iter().map(|resolver| self.resolver(resolver))),
-            listers: slice(listers),
+            listers: slice(catalog.listers.iter().map(|lister| self.lister(*lister))),
             baseline: option(baseline),
             operations: format!("{:?}", catalog.operations),
             other_names: format!("{:?}", catalog.other_names),
         })
+    }
+
+    fn lister(&mut self, lister: &dyn Any) -> String {
+        match lister.downcast_ref() {
+            Some(other) => self.other_api(other),
+            None => family(lister.downcast_ref().expect("there are two kinds")),
+        }
     }
 }
 

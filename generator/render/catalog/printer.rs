@@ -4,11 +4,13 @@ use std::collections::{HashMap, HashSet};
 use std::ffi::CStr;
 use std::fmt::Debug;
 
-use capgen_capabilities::__private::{Api, Level, Listing, Object, Search};
+use capgen_capabilities::__private::{Api, Level, Listing, Object, OtherApi, Search};
 use capgen_capabilities::Version;
 use serde_json::{Value as Json, json};
 
 use crate::lower::Lowered;
+use crate::model::Model;
+use crate::render::runtime;
 use crate::rust::spelling::{block, string};
 
 /// The statics of each module of `catalog/`.
@@ -17,13 +19,15 @@ pub struct Printed {
     pub calls: Vec<Json>,
 }
 
-/// `support` is the expression for the API's function pointers, which can't be printed themselves.
-pub fn print(Lowered { api, catalog }: Lowered, support: &str) -> Printed {
+pub fn print(Lowered { api, catalog }: Lowered, model: &Model) -> Printed {
     let taken = ["API", "CATALOG", "ESSENTIALS", "NAMES", "ALL_NAMES"].map(String::from).into();
-    let mut printer = Printer { taken, ..Printer::default() };
+    let support = |model: &Model| (model.name.clone(), runtime::support(model));
+    let supports = model.with_needed().into_iter().map(support).collect();
+    let mut printer = Printer { taken, supports, ..Printer::default() };
     let is_whole = std::ptr::eq(api.essentials, catalog);
     let essentials = if is_whole { "CATALOG" } else { "ESSENTIALS" };
-    let mut root = vec![declaration("API", "Api", printer.api(api, support, essentials))];
+    let mut root =
+        vec![declaration("API", "Api", printer.api(api, &format!("&{essentials}"), "NAMES"))];
     if !is_whole {
         root.push(declaration(essentials, "Catalog", printer.catalog(api.essentials)));
     }
@@ -41,6 +45,8 @@ pub struct Printer {
     names: HashMap<(usize, &'static str), String>,
     statics: Vec<Json>,
     taken: HashSet<String>,
+    /// By an API's name, the expression for its function pointers, which can't be printed.
+    supports: HashMap<String, String>,
     /// The static of each function's first call, and its fields.
     pub(super) first_calls: HashMap<&'static CStr, (String, Vec<String>)>,
 }
@@ -117,7 +123,23 @@ impl Printer {
         format!("&{}", self.names[&key])
     }
 
-    fn api(&mut self, api: &Api, support: &str, essentials: &str) -> String {
+    pub fn other_api(&mut self, other: &OtherApi) -> String {
+        let name = other.api.name;
+        let catalog = |printer: &mut Self, catalog| {
+            let about = format!("{name}_catalog");
+            printer.shared(catalog, "Catalog", &about, |printer, _| printer.catalog(catalog))
+        };
+        let essentials = catalog(self, other.api.essentials);
+        let api = |printer: &mut Self, _: &str| printer.api(other.api, &essentials, &string(""));
+        structure!("&OtherApi" {
+            api: self.shared(other.api, "Api", &format!("{name}_api"), api),
+            catalog: catalog(self, other.catalog),
+            requirement: string(other.requirement),
+            open: "open_other",
+        })
+    }
+
+    fn api(&mut self, api: &Api, essentials: &str, names: &str) -> String {
         let statuses = api.statuses.iter().map(|status| {
             format!(
                 "Status {{ code: {}, name: {}, meaning: {} }}",
@@ -131,7 +153,7 @@ impl Printer {
             title: string(api.title),
             base: option(api.base.map(string)),
             search: search(&api.search),
-            support: support,
+            support: self.supports[api.name],
             statuses: slice(statuses),
             required: slice(api.required.iter().map(|function| self.entry_point(function))),
             needs_version: api.needs_version,
@@ -139,12 +161,12 @@ impl Printer {
             survives_fork: api.survives_fork,
             levels: slice(api.levels.iter().map(|level| self.level(level))),
             objects: slice(api.objects.iter().map(|object| self.object(object))),
-            essentials: format!("&{essentials}"),
+            essentials: essentials,
             reads_names: option(api.reads_names.map(|_| "Judge::name_by".to_owned())),
             entry_point_count: api.entry_point_count,
             extension_count: api.extension_count,
             property_count: api.property_count,
-            names: "NAMES",
+            names: names,
         })
     }
 
@@ -202,6 +224,7 @@ fn search(search: &Search) -> String {
         folders: strings(search.folders),
         subfolders: strings(search.subfolders),
         wheels: strings(search.wheels),
+        matching: option(search.matching.map(|_| "matching".to_owned())),
         companions: strings(search.companions),
         driver: search.driver,
         bitcode: search.bitcode,

@@ -1,5 +1,6 @@
 //! APIs whose discovery is a description alone, each generated from its installed header.
 
+mod cuda_libraries;
 mod curand;
 mod egl;
 mod extending;
@@ -13,6 +14,7 @@ mod objects;
 mod onnxruntime;
 mod openal;
 mod opengl;
+mod other_apis;
 mod shapes;
 mod vulkan;
 

@@ -6,6 +6,7 @@ mod destinations;
 mod documented_names;
 mod importing;
 mod libraries;
+mod library_versions;
 mod macros;
 pub mod mistakes;
 mod mxnet;

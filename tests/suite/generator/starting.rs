@@ -1,17 +1,18 @@
 //! Starting a description from a header, and fitting it to a library file.
 
 use capgen_tests::process::Run;
+use capgen_tests::project::Project;
 use capgen_tests::{Scratch, assert_has, fake};
 
-use crate::capgen_in;
+use crate::{capgen_in, generate_in};
 
 /// The required functions of a description.
-fn required(description: &str) -> Vec<&str> {
+pub fn required(description: &str) -> Vec<&str> {
     description.lines().filter_map(|it| it.strip_prefix("    \"")?.strip_suffix("\",")).collect()
 }
 
 /// Builds a library that has these functions.
-fn library(scratch: &Scratch, path: &str, functions: &str, flags: &str) {
+pub fn library(scratch: &Scratch, path: &str, functions: &str, flags: &str) {
     let source: String =
         functions.split(' ').map(|name| format!("int {name}(void) {{ return 1; }}\n")).collect();
     let (source, flags) = (scratch.write("library.c", source), scratch.write("flags", flags));
@@ -194,4 +195,76 @@ fn a_header_finds_the_others_of_its_library() {
         "lost.h:1: 'nowhere.h' file not found",
         "with -I"
     );
+}
+
+#[test]
+fn a_library_that_is_named_like_the_one_it_builds_on_has_only_its_own_functions() {
+    let scratch = Scratch::default();
+    let status = "typedef enum { BLAS_STATUS_SUCCESS, BLAS_STATUS_FAILED } blasStatus;";
+    for (header, text) in [
+        ("driver_types.h", "typedef struct CUstream_st *cudaStream_t;"),
+        (
+            "blas_api.h",
+            &format!(
+                "#include \"driver_types.h\"\n{status} blasStatus blasDot(void), blasSum(void);"
+            ),
+        ),
+        ("blas_v2.h", "#include \"blas_api.h\""),
+        ("blasLt.h", "#include \"blas_api.h\"\nblasStatus blasLtMatmul(void);"),
+        ("GUI.h", "int GUI_Init(void);"),
+        ("GUI_image.h", "#include \"GUI.h\"\nint IMG_Load(void);"),
+    ] {
+        scratch.write(header, text);
+    }
+    library(&scratch, "libblas.so.13", "blasDot blasSum", "-Wl,-soname,libblas.so.13");
+    library(&scratch, "libblasLt.so.13", "blasLtMatmul", "");
+    let start = |arguments| capgen_in(&scratch, &format!("import {arguments}")).out();
+    assert_eq!(required(&start("blasLt.h")), ["blasLtMatmul"]);
+    assert!(!start("blasLt.h --library libblasLt.so.13 --name lt").contains("lacks it"));
+    assert_eq!(required(&start("GUI_image.h")), ["IMG_Load"]);
+
+    start("blas_v2.h --library libblas.so.13 --out blas.toml");
+    assert_has!(
+        scratch.read("blas.toml"),
+        "name = \"blas\"",
+        "windows = [\"blas64_13.dll\", \"blas.dll\"]",
+        "search.toolkit = \"cuda\"",
+        "[types.blasStatus]\nkind = \"status\""
+    );
+    assert_has!(capgen_in(&scratch, "probe blas.toml --json").out(), "\"supported\": true");
+}
+
+#[test]
+fn a_library_in_any_wheel_is_found_by_a_pattern_for_its_name() {
+    let scratch = Scratch::default();
+    scratch.write("rt.h", "int rt_run(void);");
+    let install = |site: &str, version: &str| {
+        let file = format!("rt/capi/librt_x.so.{version}");
+        library(&scratch, &format!("{site}/{file}"), "rt_run", "-Wl,-soname,librt_x.so.1");
+        scratch.write(&format!("{site}/rt-{version}.dist-info/RECORD"), format!("{file},,\n"));
+    };
+    install("built", "1.32.0");
+    capgen_in(&scratch, "import rt.h --library built/rt/capi/librt_x.so.1.32.0 --out rt.toml")
+        .out();
+    assert_has!(scratch.read("rt.toml"), "\"librt_x.so.1.*\"", "search.wheels = [\"rt/capi\"]");
+    std::fs::remove_dir_all(scratch.join("built")).unwrap();
+
+    let site = "venv/lib/python3.13/site-packages";
+    ["1.9.0", "1.40.1", "2.0.0"].iter().for_each(|version| install(site, version));
+    generate_in(&scratch, "rt.toml").out();
+    let main = "fn main() { match unsafe { rt_bindings::load() } {
+        Ok(rt) => println!(\"{}\", rt.path().unwrap().display()), Err(why) => println!(\"{why}\") } }";
+    let program = Project::new(&scratch, "in-a-wheel", &[("rt-bindings", "rt")], main).build();
+    assert_has!(program().out(), "was not found", "librt_x.so.1.*");
+    let folder = scratch.join(site).join("rt/capi");
+    for (variable, value) in [
+        ("VIRTUAL_ENV", scratch.join("venv")),
+        ("CONDA_PREFIX", scratch.join("venv")),
+        ("PYTHONPATH", scratch.join(site)),
+        ("LD_LIBRARY_PATH", folder.clone()),
+        ("CAPGEN_RT_PATH", folder.clone()),
+    ] {
+        let newest = format!("{}/librt_x.so.1.40.1\n", folder.display());
+        assert_eq!(program().env(variable, value).out(), newest, "{variable}");
+    }
 }

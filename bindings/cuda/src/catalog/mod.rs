@@ -361,6 +361,7 @@ pub static API: Api = Api {
         ],
         subfolders: &["compat", "cuda-compat"],
         wheels: &[],
+        matching: None,
         companions: &[],
         driver: true,
         bitcode: false,

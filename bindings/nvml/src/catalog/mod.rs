@@ -253,6 +253,7 @@ pub static API: Api = Api {
         ],
         subfolders: &[],
         wheels: &[],
+        matching: None,
         companions: &[],
         driver: true,
         bitcode: false,

@@ -51,6 +51,7 @@ pub static API: Api = Api {
         folders: &[],
         subfolders: &["bin/x64", "bin/x86_64"],
         wheels: &["nvidia/cuda_nvcc", "nvidia/cuda_nvrtc"],
+        matching: None,
         companions: &["libnvrtc-builtins.so.*", "nvrtc-builtins64_*.dll"],
         driver: false,
         bitcode: false,

@@ -32,6 +32,7 @@ pub static API: Api = Api {
         folders: &[],
         subfolders: &["nvvm/lib64", "nvvm/bin", "nvvm/bin/x64", "bin/x86_64"],
         wheels: &["nvidia/cuda_nvcc", "nvidia/cuda_nvrtc"],
+        matching: None,
         companions: &[],
         driver: false,
         bitcode: false,

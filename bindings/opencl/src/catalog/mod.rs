@@ -313,6 +313,7 @@ pub static API: Api = Api {
         ],
         subfolders: &[],
         wheels: &[],
+        matching: None,
         companions: &[],
         driver: true,
         bitcode: false,

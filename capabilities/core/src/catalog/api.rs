@@ -1,5 +1,7 @@
 //! What it takes to find an API, to open it and to list its targets.
 
+use std::path::{Path, PathBuf};
+
 use super::arrays::Catalog;
 use super::calls::{EntryPoint, Read, Status};
 use super::links::PropertyId;
@@ -62,6 +64,9 @@ pub struct Search {
     pub subfolders: &'static [&'static str],
     /// The folders of Python wheels that may hold it, below `site-packages`.
     pub wheels: &'static [&'static str],
+    /// Lists the files that a name stands for. It is set only if a name has a `*`, so that other
+    /// programs do not link it.
+    pub matching: Option<fn(&Path, &str) -> Vec<PathBuf>>,
     /// Libraries beside it that it opens by bare name. A `*` stands for any text.
     pub companions: &'static [&'static str],
     /// Whether it is part of a driver, which Windows keeps in the system folder.

@@ -5,7 +5,7 @@ use std::ffi::CStr;
 use super::arrays::Catalog;
 use super::forms::Form;
 use super::links::*;
-use crate::vocabulary::{Address, Fault, Operator, Scope, Value};
+use crate::vocabulary::{Address, Operator, Options, Reason, Scope, Value};
 
 /// A set of functions that is supported as a whole.
 #[derive(Clone, Copy, Debug)]
@@ -282,7 +282,8 @@ pub trait ListNames: Sync + std::panic::RefUnwindSafe + std::any::Any {
     unsafe fn list(
         &self,
         export: &dyn Fn(&'static CStr) -> Option<Address>,
-    ) -> Result<Value, Fault>;
+        options: &Options,
+    ) -> Result<Value, Reason>;
 }
 
 impl Property {

@@ -17,7 +17,7 @@ pub trait Facts: Any + Send + Sync {
     /// `None` if it has no version of its own.
     fn version(&self) -> Option<VersionReading>;
 
-    /// `None` for a property that it leaves to be derived from others.
+    /// `None` for a property that it leaves to be derived from others, or listed by Rust code.
     fn property(&self, property: Property) -> Option<Result<Value, Reason>>;
 
     /// Writes each function's address to its empty slot. The error names a function that has no

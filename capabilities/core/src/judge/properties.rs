@@ -7,7 +7,7 @@ use super::comparison::Operand;
 use super::mask::{Mask, NO_MASK, View};
 use super::portable::is_a_placeholder;
 use super::state::{Judge, Reading, Readings};
-use crate::catalog::{Api, Case, Entry, Form, Part, Property};
+use crate::catalog::{Api, Case, Entry, Form, Origin, Part, Property};
 use crate::vocabulary::{Constant, Operator, Reason, Unsupported, Value, Version};
 
 /// Which values of its sources a derived property is made of. The first ones agree with each other,
@@ -99,11 +99,18 @@ impl Judge {
         self.mask(view).allows(property.name())?;
         self.all_hold(property.catalog, property.conditions, view)?;
         let is_real = |value: &Value| !(property.is_portable && is_a_placeholder(value));
-        match (self.facts().property(property), property.cases()) {
+        match (self.facts().property(property), property.origin) {
             (Some(Ok(value)), _) if !is_real(&value) => Err(Reason::Unanswered),
             (Some(answer), _) => answer,
-            (None, Some(cases)) => self.derive(property.form(), cases, &is_real, view, age),
-            (None, None) => Err(Reason::Unanswered),
+            (None, Origin::Derived(_, cases)) => {
+                self.derive(property.form(), property.at(cases), &is_real, view, age)
+            }
+            (None, Origin::Listed(lister)) => {
+                let export = |symbol| self.facts().export(symbol);
+                // SAFETY: the facts are those of the library that the catalog describes.
+                unsafe { property.catalog[lister].list(&export, &self.instance().options) }
+            }
+            (None, _) => Err(Reason::Unanswered),
         }
     }
 

@@ -2,7 +2,7 @@
 //! any system.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::vocabulary::Options;
 
@@ -74,6 +74,19 @@ impl Environment {
         };
         paths.retain(|path| !path.as_os_str().is_empty());
         paths
+    }
+
+    /// The folders on `PATH` that hold this program.
+    #[inline]
+    pub fn folders_with(&self, program: &str) -> impl Iterator<Item = PathBuf> {
+        let folders = self.paths("PATH").into_iter();
+        folders.filter(move |folder| self.is_in_sight(folder) && folder.join(program).is_file())
+    }
+
+    /// A guess at a folder must not depend on the current one, nor leave the search root.
+    #[inline]
+    pub(super) fn is_in_sight(&self, folder: &Path) -> bool {
+        folder.has_root() && self.root.as_ref().is_none_or(|root| folder.starts_with(root))
     }
 
     /// A well-known folder, below the search root if there is one.

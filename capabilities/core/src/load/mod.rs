@@ -13,6 +13,9 @@ mod search;
 mod source;
 mod symbols;
 mod system;
+mod versioned;
+#[doc(hidden)]
+pub mod wheels;
 
 pub use self::environment::{Environment, Os, is_privileged, native_path, override_variable};
 pub(crate) use self::environment::{POSE, REPLAY};
@@ -29,3 +32,4 @@ pub use self::search::{
 };
 pub use self::source::Source;
 pub use self::symbols::Symbols;
+pub use self::versioned::{matching, newest_first};

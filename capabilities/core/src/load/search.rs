@@ -80,10 +80,17 @@ pub fn search_folder(
     visit: Visit<'_>,
 ) -> ControlFlow<()> {
     for name in file_names(api, environment.os()) {
-        let file_name = name.rsplit('/').next().unwrap_or(name);
-        visit(Place::File(&folder.join(file_name)))?;
+        search_file(api, folder, name.rsplit('/').next().unwrap_or(name), visit)?;
     }
     ControlFlow::Continue(())
+}
+
+/// Tries the files that a pattern matches, or else the name as it is, so that an error lists it.
+fn search_file(api: &Api, folder: &Path, name: &str, visit: Visit<'_>) -> ControlFlow<()> {
+    match api.search.matching.map(|matching| matching(folder, name)).as_deref() {
+        None | Some([]) => visit(Place::File(&folder.join(name))),
+        Some(files) => files.iter().try_for_each(|file| visit(Place::File(file))),
+    }
 }
 
 /// The loader would stop at the first bad file or stub on its path, so the search walks that itself.
@@ -106,7 +113,10 @@ pub fn search_system(api: &Api, environment: &Environment, visit: Visit<'_>) -> 
     let loader_path = loader_path(api, environment);
     for name in file_names(api, environment.os()) {
         if !name.contains('/') {
-            loader_path.iter().try_for_each(|folder| visit(Place::File(&folder.join(name))))?;
+            loader_path.iter().try_for_each(|folder| search_file(api, folder, name, visit))?;
+        }
+        if api.search.matching.is_some() && name.contains('*') {
+            continue;
         }
         if let Some(hazard) = loader::hazard(name, &loader_path, environment) {
             let why = format!("the system's loader was not asked, as it might take {hazard}");

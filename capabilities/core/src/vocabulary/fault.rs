@@ -78,6 +78,14 @@ pub enum Fault {
     Forked,
     /// The handle is not one of this library's.
     UnknownHandle,
+    /// Another API that the description needs is missing, or has no suitable device.
+    #[non_exhaustive]
+    OtherApi {
+        /// What that API is called.
+        api: &'static str,
+        /// Why it can't be loaded, or why each of its devices was refused.
+        cause: String,
+    },
     /// A replayed report has only these words for it, as for a crash, or lacks the answer.
     #[cfg(feature = "replay")]
     #[non_exhaustive]
@@ -115,6 +123,7 @@ impl Fault {
             Self::Mismatch { .. } => "mismatch",
             Self::Forked => "forked",
             Self::UnknownHandle => "unknown-handle",
+            Self::OtherApi { .. } => "other-api",
             #[cfg(feature = "replay")]
             Self::Recorded { kind, .. } => kind,
         }
@@ -169,6 +178,7 @@ impl fmt::Display for Fault {
                  list devices only after the fork, or start a new program",
             ),
             Self::UnknownHandle => f.write_str("the handle does not belong to this library"),
+            Self::OtherApi { api, cause } => write!(f, "needs {api}, but {cause}"),
             #[cfg(feature = "replay")]
             Self::Recorded { message, .. } => f.write_str(message),
         }

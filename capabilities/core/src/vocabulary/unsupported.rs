@@ -171,7 +171,8 @@ pub enum Reason {
     },
     /// It is supported, and stands under `not`.
     Unwanted,
-    /// The driver answered with a status that means "not on this target".
+    /// The driver answered with a status that means "not on this target", or
+    /// [another API](Fault::OtherApi) lacks what is needed.
     Declined(Fault),
     /// It is supported, and the object was created without it.
     NotEnabled,
@@ -290,6 +291,7 @@ impl Reason {
             Self::Comparison { .. } => "property",
             Self::Unwanted => "unwanted",
             Self::Unusable { .. } => "unusable",
+            Self::Declined(fault) if fault.key() == "other-api" => "other-api",
             Self::Declined(_) => "declined",
             Self::NotEnabled => "not-enabled",
             Self::NeedsObject(_) => "needs-object",
@@ -436,6 +438,7 @@ impl Refusal {
             Reason::Comparison { has, needs } => write!(f, "is {has}; needs {needs}"),
             Reason::Unusable { cause } => write!(f, "can't be used: {cause}"),
             Reason::Unwanted => f.write_str("is supported, and must not be"),
+            Reason::Declined(fault) if reason.key() == "other-api" => write!(f, "{fault}"),
             Reason::Declined(fault) => write!(f, "is not offered by this {scope}: {fault}"),
             Reason::NotEnabled => f.write_str("was not enabled when this object was created"),
             Reason::NeedsObject(object) => write!(f, "is judged for each {object}"),

@@ -99,6 +99,7 @@ pub static API: Api = Api {
         folders: &[],
         subfolders: &["nvvm/libdevice", "libdevice", "nvvm"],
         wheels: &["nvidia/cuda_nvcc", "nvidia/cuda_nvrtc"],
+        matching: None,
         companions: &[],
         driver: false,
         bitcode: true,

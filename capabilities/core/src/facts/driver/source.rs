@@ -126,17 +126,12 @@ impl Facts for Driver {
                     Ok(reply) => Ok(unsafe { decode::value(read.form, reply.bytes()) }),
                 }
             }
-            Origin::Listed(lister) => {
-                // SAFETY: the promise with which the driver was made.
-                let names = unsafe { property.catalog[lister].list(&|symbol| self.export(symbol)) };
-                names.map_err(Reason::Fault)
-            }
             Origin::FileName => {
                 let file = self.session.symbols.path().and_then(|path| path.canonicalize().ok());
                 let name = file.as_deref().and_then(|file| file.file_name()?.to_str());
                 name.map(|name| Value::Text(name.to_owned())).ok_or(Reason::Unanswered)
             }
-            Origin::Derived(..) => return None,
+            Origin::Derived(..) | Origin::Listed(_) => return None,
         })
     }
 

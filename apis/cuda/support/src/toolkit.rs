@@ -3,20 +3,13 @@
 //! Each root is finished before the next, so that the parts of one toolkit are found together. The
 //! user's settings come first, then the active environments, then guesses.
 
-mod guesses;
-mod versioned;
-mod wheels;
-
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use capgen_core::__internals::{
-    Api, Environment, Os, Place, Problem, Visit, loader_path, search_folder, search_named,
-    search_system,
+    Api, Environment, Os, Place, Problem, Visit, loader_path, newest_first, search_folder,
+    search_named, search_system, wheels,
 };
-
-use self::guesses::folders_with;
-use self::versioned::newest_first;
 
 const SETTINGS: [&str; 4] = ["CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "NVHPC_ROOT"];
 
@@ -30,12 +23,14 @@ pub fn search(api: &Api, environment: &Environment, visit: Visit<'_>) -> Control
     for folder in loader_path(api, environment) {
         search_folder(api, &folder, environment, visit)?;
     }
+    // From CUDA 13 on, the wheels share one root. Before, each has its own.
+    let wheels = &[&["nvidia/cu*"], api.search.wheels].concat();
     // Lazily, since each step lists folders.
     let steps: [&dyn Fn() -> Vec<PathBuf>; 4] = [
-        &|| active_environments(environment, api.search.wheels),
+        &|| active_environments(environment, wheels),
         &|| beside_nvcc(environment),
         &|| installed_toolkits(environment),
-        &|| wheels::installed(environment, api.search.wheels),
+        &|| wheels::installed(environment, wheels),
     ];
     for root in steps.iter().flat_map(|step| step()) {
         match root.is_dir() {
@@ -67,14 +62,8 @@ fn search_setting(
 }
 
 fn active_environments(environment: &Environment, wheels: &[&str]) -> Vec<PathBuf> {
-    let mut roots = Vec::new();
-    for site in environment.paths("PYTHONPATH").iter().filter(|site| site.has_root()) {
-        roots.extend(wheels::in_site(site, wheels));
-    }
     // A virtual environment is activated on top of a conda one.
-    if let Some(prefix) = environment.path("VIRTUAL_ENV") {
-        roots.extend(wheels::below(&prefix, wheels));
-    }
+    let mut roots = wheels::activated(environment, wheels);
     if let Some(prefix) = environment.path("CONDA_PREFIX") {
         roots.push(if environment.os() == Os::Windows {
             prefix.join("Library")
@@ -92,7 +81,7 @@ fn beside_nvcc(environment: &Environment) -> Vec<PathBuf> {
     let root = |folder: PathBuf| {
         Some(folder.join(name).canonicalize().ok()?.parent()?.parent()?.to_owned())
     };
-    folders_with(environment, name).filter_map(root).flat_map(with_its_parts).collect()
+    environment.folders_with(name).filter_map(root).flat_map(with_its_parts).collect()
 }
 
 fn installed_toolkits(environment: &Environment) -> Vec<PathBuf> {
