@@ -8,7 +8,7 @@ use super::docs;
 use crate::facts::{Constant, Definition, IntegerKind, Record, Shape, Type, Value};
 use crate::model::Model;
 use crate::rust::names;
-use crate::rust::spelling::{Spelling, assignment, string};
+use crate::rust::spelling::{Spelling, assignment, from_limit, string};
 
 #[derive(Default)]
 pub struct TypeViews {
@@ -131,7 +131,7 @@ fn plain_constant(name: &str, constant: &Constant, model: &Model) -> Json {
         }
         (_, value) => match (value.unwrap_or_default(), primitive) {
             (value, "bool") => (value != 0).to_string(),
-            (value, "usize") if value == u64::MAX.into() || value == -1 => "usize::MAX".to_owned(),
+            (-1, "usize") => "usize::MAX".to_owned(),
             (value, "f32" | "f64" | "c_float" | "c_double") => format!("{value}.0"),
             (0, _) if matches!(underlying, Type::Callback(_)) => "None".to_owned(),
             (value, "") => {
@@ -139,11 +139,11 @@ fn plain_constant(name: &str, constant: &Constant, model: &Model) -> Json {
                 let suffix = if value > i32::MAX.into() { "usize" } else { "isize" };
                 format!("{value}_{suffix} as _")
             }
-            (value, _) => {
+            (value, _) => from_limit(value, primitive).unwrap_or_else(|| {
                 let is_narrow = underlying.integer().is_some_and(|(bits, _)| bits <= 32);
                 needs_64_bits = is_narrow && !(i32::MIN.into()..=u32::MAX.into()).contains(&value);
                 integer(value, false)
-            }
+            }),
         },
     };
     // Only the values of another crate's enum come here, and the rest stand beside their types.

@@ -118,6 +118,24 @@ pub fn assignment(left: &str, right: &str) -> String {
     }
 }
 
+/// A 64-bit value at or near a limit of a type whose width varies, such as C's `~7UL`, written so that
+/// it stays there on a target where that type has 32 bits.
+pub fn from_limit(value: i128, ty: &str) -> Option<String> {
+    let (limit, step, distance) = match ty {
+        "c_ulong" | "usize" if value == i64::MAX.into() => return Some(format!("{ty}::MAX / 2")),
+        "c_ulong" | "usize" => ("MAX", '-', i128::from(u64::MAX) - value),
+        "c_long" | "isize" if value < 0 => ("MIN", '+', value - i128::from(i64::MIN)),
+        "c_long" | "isize" => ("MAX", '-', i128::from(i64::MAX) - value),
+        _ => return None,
+    };
+    let farthest = if matches!(ty, "c_long" | "isize") { i32::MAX.into() } else { u32::MAX.into() };
+    match distance {
+        0 => Some(format!("{ty}::{limit}")),
+        1.. if distance <= farthest => Some(format!("{ty}::{limit} {step} {distance}")),
+        _ => None,
+    }
+}
+
 /// A string literal of printable ASCII, whatever the text holds.
 pub fn string(text: &str) -> String {
     format!("\"{}\"", text.escape_default()).replace("\\'", "'")

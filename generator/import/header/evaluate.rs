@@ -14,12 +14,26 @@ use super::macros::{Form, Macro};
 use super::translate::{mangled, type_name};
 use crate::error::Result;
 use crate::facts::{Constant, Type, Types, Value};
+use crate::rust::spelling::from_limit;
 
 /// A macro is evaluated by assigning it to a variable, whose name starts with this.
 const QUESTION: &str = "capgen_question_";
 
 /// The lines that the question about one macro takes.
 const LINES: usize = 3;
+
+/// Where a `long` has 64 bits, `LONG_MAX` and `INT64_MAX` are the same literal, and `UINT64_C(0)` is
+/// `0UL`. These definitions have the same values, and show which width was meant.
+const WIDTHS: &str = "\
+#undef __LONG_MAX__
+#define __LONG_MAX__ ((long) (~0UL >> 1))
+#undef INT64_C
+#undef UINT64_C
+typedef __INT64_TYPE__ capgen_int64;
+typedef __UINT64_TYPE__ capgen_uint64;
+#define INT64_C(number) ((capgen_int64) number)
+#define UINT64_C(number) ((capgen_uint64) number)
+";
 
 pub enum Meaning {
     Constant(Constant),
@@ -40,7 +54,7 @@ pub fn meanings(macros: &[Macro], compiler: &Compiler, types: &Types) -> Result<
         return Ok(Vec::new());
     }
     let unit = compiler.compile(&questions(macros), Directives::Drop)?;
-    let first_line = compiler.source.lines().count() + 1;
+    let first_line = compiler.source.lines().count() + WIDTHS.lines().count() + 1;
     let places = unit.mistakes().into_iter().filter_map(|mistake| mistake.place);
     let lines = places
         .filter(|place| place.file == Path::new(MAIN_FILE))
@@ -73,7 +87,7 @@ pub fn meanings(macros: &[Macro], compiler: &Compiler, types: &Types) -> Result<
 /// C source that evaluates each macro. It is used in brackets, which a statement fails, and without
 /// them, which a list fails. A mistake spoils only its own line.
 fn questions(macros: &[Macro]) -> String {
-    let mut source = String::new();
+    let mut source = WIDTHS.to_owned();
     for (index, Macro { name, form, .. }) in macros.iter().enumerate() {
         let expression = match form {
             Form::Expression => name,
@@ -121,14 +135,32 @@ fn look_through<'a>(
 
 fn number(expression: Cursor<'_>, types: &Types) -> Option<Constant> {
     let (ty, value) = (named(expression.ty().canonical(), types)?, expression.number()?);
-    // A `long` that holds more than 32 bits is this machine's spelling of a 64-bit integer.
     let integer = value.integer().unwrap_or_default();
+    let follows_the_width =
+        |long| from_limit(integer, long).is_some() && !states_a_width(expression, types);
+    // Any other `long` that holds more than 32 bits is this machine's spelling of a 64-bit integer.
     let ty = match ty.name() {
+        Some(long @ ("c_long" | "c_ulong")) if follows_the_width(long) => ty,
         Some("c_long") if i32::try_from(integer).is_err() => Type::named("i64"),
         Some("c_ulong") if u32::try_from(integer).is_err() => Type::named("u64"),
         _ => ty,
     };
     Some(Constant { ty, value })
+}
+
+/// Whether it has a literal of more than 32 bits, or a cast to a typedef such as `uint64_t`.
+fn states_a_width(expression: Cursor<'_>, types: &Types) -> bool {
+    let is_stated = match expression.kind() {
+        CXCursor_IntegerLiteral => {
+            expression.number().and_then(|number| number.integer()) > Some(u32::MAX.into())
+        }
+        CXCursor_TypeRef if expression.ty().alignment() == Some(8) => {
+            let typedef = Type::Named(type_name(&expression.ty().name()));
+            !matches!(types.underlying(&typedef).name(), Some("c_long" | "c_ulong"))
+        }
+        _ => false,
+    };
+    is_stated || expression.children().into_iter().any(|part| states_a_width(part, types))
 }
 
 /// A string, or a number that is cast to a pointer.

@@ -1,6 +1,6 @@
 //! What becomes of a header's macros. Their values are compared with gcc's in `declarations`.
 
-use capgen_tests::process::Run;
+use capgen_tests::process::{Run, command};
 use capgen_tests::{Scratch, assert_has};
 
 use super::declarations::generate;
@@ -87,6 +87,48 @@ fn a_macro_for_an_enumerator_has_the_enums_type() {
 }
 
 #[test]
+fn a_long_near_its_limit_follows_the_targets_width() {
+    let macros = [
+        ("~0UL", "c_ulong"),
+        ("-2UL", "c_ulong"),
+        ("((unsigned long) ~0L)", "c_ulong"),
+        ("(~(1UL << 31))", "c_ulong"),
+        ("(~0UL >> 1)", "c_ulong"),
+        ("((own_id) -1)", "c_ulong"),
+        ("(ULONG_MAX - 5)", "c_ulong"),
+        ("LONG_MAX", "c_long"),
+        ("(LONG_MIN + 1)", "c_long"),
+        ("UINT64_MAX", "u64"),
+        ("(~UINT64_C(0))", "u64"),
+        ("((uint64_t) -1)", "u64"),
+        ("(~(own_size) 0 - 1)", "u64"),
+        ("0xFFFFFFFFFFFFFFFFUL", "u64"),
+        ("INT64_MIN", "i64"),
+    ];
+    let mut header = "#include <limits.h>\ntypedef unsigned long own_id;\n\
+                      typedef uint64_t own_size;\n"
+        .to_owned();
+    for (index, (value, _)) in macros.iter().enumerate() {
+        header += &format!("#define M_{index} {value}\n");
+    }
+    let scratch = Scratch::default();
+    let (_, source) = generate(&scratch, &header, "");
+
+    // The constants, as they are where a `long` has 32 bits, write a check for gcc.
+    let mut rust = "type c_ulong = u32; type c_long = i32; fn main() {".to_owned();
+    for (index, (_, ty)) in macros.iter().enumerate() {
+        let start = format!("pub const M_{index}: {ty} = ");
+        assert_has!(source, start);
+        rust += source.lines().find(|line| line.starts_with(&start)).unwrap();
+        rust += &format!(r#"println!("_Static_assert(M_{index} == {{}}ULL);", M_{index});"#);
+    }
+    command("rustc").arg(scratch.write("checks.rs", rust + "}")).current_dir(&*scratch).out();
+    let checks = scratch.write("checks.c", command(scratch.join("checks")).out());
+    let flags = "-m32 -ffreestanding -D_LIBC_LIMITS_H_ -fsyntax-only -include x.h";
+    command("gcc").args(flags.split(' ')).arg(checks).current_dir(&*scratch).out();
+}
+
+#[test]
 fn what_is_left_out_can_be_listed() {
     let scratch = Scratch::default();
     scratch.write(
@@ -123,7 +165,10 @@ fn what_is_left_out_can_be_listed() {
     capgen_in(&scratch, "import foo.h --out foo.toml").out();
     for what in ["foo.h", "foo.toml"] {
         let listed = capgen_in(&scratch, &format!("import {what} --left-out")).out();
-        assert_eq!(listed.split_once('\n').map(|it| it.1), expected.strip_prefix("foo.h\n"));
+        assert_eq!(
+            listed.split_once('\n').map(|halves| halves.1),
+            expected.strip_prefix("foo.h\n")
+        );
         assert_has!(listed, "foo.h\n");
     }
 }
