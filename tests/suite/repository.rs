@@ -45,7 +45,8 @@ fn a_crate_for_zlib_names_no_other_api() {
     let files = tree(&folder.join("out"));
     assert!(files.contains_key("zlib/runtime/capgen-core/src/lib.rs"));
     let names =
-        regex::Regex::new("(?i-u)cuda|opencl|libdevice|nvvm|nvidia|cl_|clinfo|mxnet").unwrap();
+        regex::Regex::new("(?i-u)cuda|opencl|libdevice|nvvm|nvidia|cl_|clinfo|mxnet|\\bmig\\b")
+            .unwrap();
     for (path, source) in &files {
         let mention = source.lines().chain([path.as_str()]).find(|line| names.is_match(line));
         assert_eq!(mention, None, "in {path}");
@@ -75,10 +76,10 @@ fn assert_layered(folder: &str, layers: &[&str]) {
         let rank = |name: &str| layers.iter().position(|layer| *layer == name);
         let own = rank(module).unwrap_or_else(|| panic!("{path} is in no layer"));
         for line in source.lines().filter(|line| !line.trim_start().starts_with("//")) {
-            for (_, [other]) in import.captures_iter(line).map(|it| it.extract()) {
+            for (_, [other]) in import.captures_iter(line).map(|captures| captures.extract()) {
                 let mut names = other.trim_matches(['{', '}']).split(", ");
                 assert!(
-                    names.all(|it| rank(it).is_some_and(|it| it <= own)),
+                    names.all(|name| rank(name).is_some_and(|other| other <= own)),
                     "{path} imports upwards: {line}"
                 );
             }
@@ -164,7 +165,7 @@ fn the_docs_explain_every_reason_fault_and_key() {
     for key in schema
         .lines()
         .filter_map(|line| line.strip_prefix("    pub ")?.split_once(": "))
-        .map(|it| it.0)
+        .map(|halves| halves.0)
         .filter(|key| !key.starts_with("fn "))
     {
         let key = [
@@ -175,12 +176,12 @@ fn the_docs_explain_every_reason_fault_and_key() {
             ("record", "struct"),
         ]
         .into_iter()
-        .find(|it| it.0 == key)
-        .map_or(key, |it| it.1);
+        .find(|pair| pair.0 == key)
+        .map_or(key, |pair| pair.1);
         assert!(
             [format!("`{key}`"), format!("[{key}"), format!(" {key} = "), format!("`{key} = ")]
                 .iter()
-                .any(|it| reference.contains(it)),
+                .any(|spelling| reference.contains(spelling)),
             "{key}"
         );
     }

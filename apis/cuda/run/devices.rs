@@ -4,8 +4,8 @@ use std::ffi::{CStr, c_char, c_int, c_uint};
 use std::sync::OnceLock;
 
 use capgen_capabilities::__private::replay::{NoAnswer, answer};
-use capgen_capabilities::__private::run::{Gap, pci_location, status_in, write_text};
-use capgen_capabilities::__private::{Form, Wrapper};
+use capgen_capabilities::__private::run::{Gap, status_in, write_text};
+use capgen_capabilities::__private::{Form, PciAddress, Wrapper};
 use capgen_cuda::*;
 
 use crate::call::{Call, Outcome, note, valid};
@@ -106,9 +106,10 @@ impl Call {
     }
 
     pub fn cuDeviceGetByPCIBusId(&self, device: &mut CUdevice, id: &CStr) -> Outcome {
-        let wanted = pci_location(&id.to_string_lossy()).ok_or(CUDA_ERROR_INVALID_VALUE)?;
+        let wanted = PciAddress::parse(&id.to_string_lossy()).ok_or(CUDA_ERROR_INVALID_VALUE)?;
         let is_there = |device: &&Device| {
-            device.get(property::PCI_ADDRESS).ok().and_then(pci_location) == Some(wanted)
+            let own = device.get(property::PCI_ADDRESS).ok().and_then(PciAddress::parse);
+            own.is_some_and(|own| own.card() == wanted.card())
         };
         *device =
             self.devices()?.iter().position(is_there).ok_or(CUDA_ERROR_INVALID_DEVICE)? as CUdevice;

@@ -63,6 +63,7 @@ impl emulator::Device for Gpu<'_> {
                 Printed::Integer(number) => libc::printf(pattern.as_ptr(), number),
                 Printed::Float(number) => libc::printf(pattern.as_ptr(), number),
                 Printed::Text(text) => libc::printf(pattern.as_ptr(), text.as_ptr()),
+                _ => 0,
             };
         }
     }

@@ -2,9 +2,9 @@
 
 use std::ffi::c_uint;
 
-use capgen_capabilities::__private::Wrapper;
 use capgen_capabilities::__private::replay::{NoAnswer, recorded};
-use capgen_capabilities::__private::run::{Passed, pci_location, write_text};
+use capgen_capabilities::__private::run::{Passed, write_text};
+use capgen_capabilities::__private::{PciAddress, Wrapper};
 use capgen_nvml::*;
 
 use crate::call::{Call, Outcome};
@@ -41,8 +41,10 @@ impl Call {
     }
 
     pub fn nvmlDeviceGetPciInfo_v3(&self, handle: usize, pci: &mut nvmlPciInfo_t) -> Outcome {
-        let address = self.device(handle)?.get(property::PCI_ADDRESS).ok().and_then(pci_location);
-        let [domain, bus, device] = address.ok_or_else(|| self.decline(NoAnswer::Undescribed))?;
+        let address =
+            self.device(handle)?.get(property::PCI_ADDRESS).ok().and_then(PciAddress::parse);
+        let [domain, bus, device] =
+            address.ok_or_else(|| self.decline(NoAnswer::Undescribed))?.card();
         let [pciDeviceId, pciSubSystemId] = ["pci_device_id", "pci_subsystem_id"]
             .map(|name| self.number(handle, name).unwrap_or(0) as c_uint);
         *pci = nvmlPciInfo_t {

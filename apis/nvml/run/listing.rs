@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_uint};
 
-use capgen_capabilities::__private::run::pci_location;
+use capgen_capabilities::__private::PciAddress;
 use capgen_nvml::*;
 
 use crate::call::{Call, Outcome};
@@ -36,9 +36,10 @@ impl Call {
         id: &CStr,
         handle: &mut nvmlDevice_t,
     ) -> Outcome {
-        let wanted = pci_location(&id.to_string_lossy()).ok_or(NVML_ERROR_INVALID_ARGUMENT)?;
+        let wanted = PciAddress::parse(&id.to_string_lossy()).ok_or(NVML_ERROR_INVALID_ARGUMENT)?;
         self.find(handle, |device| {
-            device.get(property::PCI_ADDRESS).ok().and_then(pci_location) == Some(wanted)
+            let own = device.get(property::PCI_ADDRESS).ok().and_then(PciAddress::parse);
+            own.is_some_and(|own| own.card() == wanted.card())
         })
     }
 

@@ -70,8 +70,8 @@ pub mod __private {
         Wrapper,
     };
     pub use crate::vocabulary::{
-        Address, Comparison, Constants, Expression, Operator, Scope, Term, Value, Version, Word,
-        nearest,
+        Address, Comparison, Constants, Expression, Operator, PciAddress, Scope, Term, Value,
+        Version, Word, nearest,
     };
     pub use crate::{
         __detoured as detoured, __impl_bit_operators as impl_bit_operators,

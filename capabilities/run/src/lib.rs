@@ -11,7 +11,7 @@ pub mod __private {
     pub mod run {
         pub use crate::__exports as exports;
         pub use crate::notes::{Gap, NOTES, Notes, guard, note};
-        pub use crate::stand_in::{Accept, Passed, StandIn, pci_location, status_in, write_text};
+        pub use crate::stand_in::{Accept, Passed, StandIn, status_in, write_text};
         pub use crate::start::{MACHINE, MODE, Mode, start};
     }
 }

@@ -161,14 +161,3 @@ pub unsafe fn write_text(text: &[u8], place: *mut c_char, room: usize) {
         place.add(length).write(0);
     }
 }
-
-/// The domain, the bus and the device in `domain:bus:device.function`, whose ends may be left out.
-pub fn pci_location(address: &str) -> Option<[u32; 3]> {
-    let numbers =
-        address.split('.').next()?.split(':').map(|hex| u32::from_str_radix(hex, 16).ok());
-    match numbers.collect::<Option<Vec<_>>>()?[..] {
-        [bus, device] => Some([0, bus, device]),
-        [domain, bus, device] => Some([domain, bus, device]),
-        _ => None,
-    }
-}

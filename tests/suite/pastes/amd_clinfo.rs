@@ -54,6 +54,23 @@ fn a_run_that_stops_halfway_keeps_what_it_has_printed() {
 }
 
 #[test]
+fn a_last_line_that_is_cut_within_a_name_denies_nothing() {
+    let verdicts = |paste: &str| {
+        let library = capgen_opencl::load_with_options(&replaying(paste)).unwrap();
+        let meets = |text: &str| library.devices()[2].meets(&text.parse().unwrap()).is_ok();
+        ["cl_khr_fp64", "not cl_khr_fp16"].map(meets)
+    };
+    let whole = AMD_CLINFO.trim_end();
+    for tail in ["\n", "\n```\n", "\n\nThanks!\n"] {
+        assert_eq!(verdicts(&format!("{whole}{tail}")), [true, true], "{tail:?}");
+        assert_eq!(verdicts(&format!("{whole} cl_acme_new{tail}")), [true, true], "{tail:?}");
+        for start in ["c", "cl_", "cl_khr_fp1"] {
+            assert_eq!(verdicts(&format!("{whole} {start}{tail}")), [true, false], "{start}");
+        }
+    }
+}
+
+#[test]
 fn its_own_spelling_of_an_accelerator_is_read() {
     let paste = edited(AMD_CLINFO, "CL_DEVICE_TYPE_GPU", "CL_DEVICE_TYPE_ACCRLERATOR");
     assert_properties(&devices("opencl", &paste)[0], &json!({ "kind": "accelerator" }));

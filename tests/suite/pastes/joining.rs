@@ -65,6 +65,16 @@ fn devices_are_matched_by_identity_and_not_by_place() {
 }
 
 #[test]
+fn a_mig_slice_contradicts_its_gpu_neither_in_a_paste_nor_in_a_report() {
+    let slice = DEVICE_QUERY.replace(LARGE, &format!("{LARGE} MIG 1g.5gb"));
+    let slice = edited(&slice, "25386024960", "5100273664");
+    let saved = serde_json::to_string_pretty(&cuda(&slice).report()).unwrap();
+    for text in [slice, saved] {
+        assert_eq!(joined(&[QUERY, &text]).contradictions, [""; 0]);
+    }
+}
+
+#[test]
 fn a_contradiction_is_named_with_both_places() {
     let contradiction = |pastes: &[&str]| joined(pastes).contradictions.join("\n");
     assert_eq!(

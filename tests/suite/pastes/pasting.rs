@@ -145,7 +145,7 @@ proptest! {
         paste in select(&FORMS[..]), end: Index, tail in "|\n|\n```\n",
     ) {
         let start = &paste[..end.index(paste.len())];
-        // AMD's output ends in this line, so a line break is all that shows it to be whole.
+        // AMD's output ends in this line. Only a replay can tell if it was cut before its line break.
         let is_amds_last = start.lines().last().is_some_and(|line| line.starts_with("  Extensions:"));
         if let Ok(part) = format!("{start}{}", if is_amds_last { "" } else { &tail }).parse() {
             assert_is_a_part(&part, &paste.parse().unwrap());

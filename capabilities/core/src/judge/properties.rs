@@ -8,7 +8,7 @@ use super::mask::{Mask, NO_MASK, View};
 use super::portable::is_a_placeholder;
 use super::state::{Judge, Reading, Readings};
 use crate::catalog::{Api, Case, Entry, Form, Origin, Part, Property};
-use crate::vocabulary::{Constant, Operator, Reason, Unsupported, Value, Version};
+use crate::vocabulary::{Constant, Operator, PciAddress, Reason, Unsupported, Value, Version};
 
 /// Which values of its sources a derived property is made of. The first ones agree with each other,
 /// as they must in a report.
@@ -211,13 +211,11 @@ fn join(form: &Form, parts: &[Value]) -> Option<Value> {
                 [domain, bus, both] => (domain, bus, both >> 3, both & 7),
                 _ => return None,
             };
-            Value::Text(format!("{domain:04x}:{bus:02x}:{device:02x}.{function:x}"))
+            Value::Text(PciAddress { domain: Some(domain), bus, device, function }.to_string())
         }
         // As in `00000000:01:00.0`, whose domain is wider than the usual four digits.
         (Form::PciAddress, [Value::Text(text)]) => {
-            let number = |digits| i128::from_str_radix(digits, 16).ok().map(Value::Integer);
-            let numbers = text.split([':', '.']).map(number).collect::<Option<Vec<_>>>()?;
-            return join(form, numbers.as_slice().first_chunk::<4>()?);
+            Value::Text(PciAddress::parse_whole(text)?.to_string())
         }
         // As in `GPU-` and then the UUID.
         (Form::Uuid, [Value::Text(text)]) => {

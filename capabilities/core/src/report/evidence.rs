@@ -39,6 +39,7 @@ pub fn of_target(
     let mut evidence = TargetEvidence { listing, ..TargetEvidence::default() };
     if let Some(recorded) = target.hook().and_then(|hook| hook.saved().1?.evidence.as_ref()) {
         evidence.cut_off.clone_from(&recorded.cut_off);
+        evidence.cut_off.retain(|list, _| !report.properties.contains_key(list));
     }
     // A replay compares each copy of the name with this one, to find which was edited.
     evidence.derived.insert("name".to_owned(), target.name().into());

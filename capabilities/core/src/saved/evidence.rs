@@ -76,7 +76,8 @@ pub struct TargetEvidence {
     /// The answers that a tool has printed, in its own spelling. `properties` goes first.
     #[serde(skip_serializing_if = "is_default")]
     pub printed: BTreeMap<String, String>,
-    /// The first names of the lists whose end is not known.
+    /// The first names of the lists whose end is not known. A list that is in `printed` too counts as
+    /// whole there, unless it ends within a name.
     #[serde(skip_serializing_if = "is_default")]
     pub cut_off: BTreeMap<String, Vec<String>>,
     /// The properties that were worked out from others. Where `properties` differs, it was edited.

@@ -6,6 +6,7 @@ mod fault;
 mod logic;
 mod options;
 mod parser;
+mod pci;
 #[cfg(feature = "replay")]
 mod recording;
 mod requirement;
@@ -22,6 +23,7 @@ pub use self::binding::{Binding, Route};
 pub use self::fault::Fault;
 pub use self::logic::{Node, evaluate};
 pub use self::options::Options;
+pub use self::pci::PciAddress;
 #[cfg(feature = "replay")]
 pub use self::recording::Recording;
 pub use self::requirement::{

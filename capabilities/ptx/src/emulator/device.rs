@@ -16,6 +16,7 @@ pub trait Device {
 
 /// A value that a kernel prints.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Printed {
     /// A `long long`.
     Integer(i64),

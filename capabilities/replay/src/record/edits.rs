@@ -157,6 +157,8 @@ impl Editor<'_> {
         let others = own.iter().flat_map(|_| self.catalog.all_properties());
         let names = [property].into_iter().chain(others.filter(|other| query(*other) == own));
         let texts = names.filter_map(|namesake| evidence.printed.get(namesake.name()));
+        let may_be_cut = evidence.cut_off.contains_key(property.name());
+        let texts = texts.filter(|text| !(may_be_cut && self.ends_within_a_name(text)));
         let form = property.form();
         let mut readings = texts.flat_map(|text| {
             let by_the_tool = self.reader.and_then(|reader| (reader.value)(form, text));
@@ -164,6 +166,13 @@ impl Editor<'_> {
         });
         readings
             .find(|json| Value::from_json(form, json).is_some_and(|value| fits(property, &value)))
+    }
+
+    /// Whether the last word of a list is no known name, and is the start of one.
+    fn ends_within_a_name(&self, list: &str) -> bool {
+        let Some(last) = list.split_whitespace().next_back() else { return false };
+        let known = self.catalog.names();
+        !known.contains(&last) && known.iter().any(|name| name.starts_with(last))
     }
 
     /// Sets a property, and those that it is plainly made of, so that a program sees one machine

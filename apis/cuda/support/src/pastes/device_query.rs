@@ -1,5 +1,6 @@
 //! The output of `deviceQuery` and `deviceQueryDrv`, two of the toolkit's samples.
 
+use capgen_core::__internals::PciAddress;
 use capgen_core::__internals::paste::{
     Identity, Labelled, Line, Mark, Paste, Section, Unread, labelled, scan,
 };
@@ -187,9 +188,9 @@ fn identity(device: &Section) -> Identity {
             number("COMPUTE_CAPABILITY_MINOR")?
         )),
         "pci_address" => {
-            let domain = number("PCI_DOMAIN_ID").map(|domain| format!("{domain:04x}:"));
-            let (bus, slot) = (number("PCI_BUS_ID")?, number("PCI_DEVICE_ID")?);
-            Some(format!("{}{bus:02x}:{slot:02x}.0", domain.unwrap_or_default()))
+            let (bus, device) = (number("PCI_BUS_ID")?, number("PCI_DEVICE_ID")?);
+            let domain = number("PCI_DOMAIN_ID");
+            Some(PciAddress { domain, bus, device, function: 0 }.to_string())
         }
         _ => None,
     })

@@ -6,7 +6,7 @@ mod device_query;
 mod smi;
 
 use capgen_core::__internals::Version;
-use capgen_core::__internals::paste::{Dump, OtherTool, Reader, Section};
+use capgen_core::__internals::paste::{Dump, OtherTool, Reader, Section, SliceMark};
 
 const VENDOR: &str = "NVIDIA Corporation";
 const ATTRIBUTE: &str = "CU_DEVICE_ATTRIBUTE_";
@@ -21,6 +21,9 @@ inventory::submit! {
         ..Reader::BASE
     }
 }
+
+// As in `NVIDIA A100 MIG 1g.5gb`.
+inventory::submit! { SliceMark(" MIG ") }
 
 const RUN_ONE: Option<&str> =
     Some("ask for the output of `nvidia-smi -q`, and of `deviceQuery` if the toolkit has it");

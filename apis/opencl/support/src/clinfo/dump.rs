@@ -1,7 +1,7 @@
 //! What a dump says, whichever form it had.
 
-use capgen_core::__internals::Version;
 use capgen_core::__internals::paste::{Dump, Identity, Paste, Section, Unread};
+use capgen_core::__internals::{PciAddress, Version};
 
 use super::spelling::{number, pci_address};
 
@@ -20,6 +20,14 @@ pub(super) fn set_start(section: &mut Section, property: &str, names: &str) {
     if !whole.is_empty() && !is_error(names) {
         section.evidence.cut_off.insert(property.to_owned(), whole);
     }
+}
+
+/// Keeps a list that ends the output both whole and as a start, since only a catalog can tell whether
+/// its last name was cut.
+pub(super) fn set_last(section: &mut Section, property: &str, names: &str) {
+    set(section, property, names);
+    section.evidence.cut_off.entry(property.to_owned()).or_default();
+    set_start(section, property, names);
 }
 
 /// The machine that has this loader.
@@ -55,7 +63,7 @@ fn identity(device: &Section, is_nvidias: bool) -> Identity {
         "vendor" => text("CL_DEVICE_VENDOR"),
         "name" => text("CL_DEVICE_NAME"),
         "uuid" => text("CL_DEVICE_UUID_KHR"),
-        "pci_address" => address(device),
+        "pci_address" => Some(address(device)?.to_string()),
         "memory" => text("CL_DEVICE_GLOBAL_MEM_SIZE"),
         "compute_units" => text("CL_DEVICE_MAX_COMPUTE_UNITS"),
         "compute_capability" => {
@@ -67,16 +75,17 @@ fn identity(device: &Section, is_nvidias: bool) -> Identity {
     })
 }
 
-fn address(device: &Section) -> Option<String> {
-    let nvidias = |part| number(device.get(&format!("CL_DEVICE_PCI_{part}_ID_NV"))?);
-    let (domain, [bus, slot, function]) = match nvidias("BUS").zip(nvidias("SLOT")) {
-        Some((bus, slot)) => (nvidias("DOMAIN"), [bus, slot, 0]),
+fn address(device: &Section) -> Option<PciAddress> {
+    let nvidias =
+        |part| number(device.get(&format!("CL_DEVICE_PCI_{part}_ID_NV"))?)?.try_into().ok();
+    match nvidias("BUS").zip(nvidias("SLOT")) {
+        Some((bus, slot)) => {
+            Some(PciAddress { domain: nvidias("DOMAIN"), bus, device: slot, function: 0 })
+        }
         None => ["CL_DEVICE_PCI_BUS_INFO_KHR", "CL_DEVICE_TOPOLOGY_AMD"]
             .into_iter()
-            .find_map(|property| pci_address(device.get(property)?))?,
-    };
-    let domain = domain.map(|domain| format!("{domain:04x}:")).unwrap_or_default();
-    Some(format!("{domain}{bus:02x}:{slot:02x}.{function:x}"))
+            .find_map(|property| pci_address(device.get(property)?)),
+    }
 }
 
 /// As in `<printDeviceInfo:186: get CL_DEVICE_ILS_WITH_VERSION : error -30>`.

@@ -1,5 +1,6 @@
 //! The labels of the plain form, and how each one's value is laid out.
 
+use capgen_core::__internals::PciAddress;
 use capgen_core::__internals::paste::{Ending, scan, value_after};
 
 use self::Layout::{Flags, Number, Numbers, Revisions, Rows, Text, Word, YesOrNo};
@@ -72,13 +73,15 @@ impl Layout {
                 [one(bits.parse().ok()), one(order)].concat()
             }
             Self::Topology => {
-                let Some((domain, [bus, high, low])) = super::spelling::pci_address(value) else {
+                let Some(PciAddress { domain, bus, device, function }) =
+                    super::spelling::pci_address(value)
+                else {
                     return Vec::new();
                 };
                 also(&["CL_DEVICE_PCI_SLOT_ID_NV"]);
                 also(domain.map(|_| "CL_DEVICE_PCI_DOMAIN_ID_NV").as_slice());
                 // The slot is a plain device number, which `clinfo` splits as if it had a function.
-                let numbers = [bus, high << 3 | low].into_iter().chain(domain);
+                let numbers = [bus, device << 3 | function].into_iter().chain(domain);
                 numbers.map(|number| number.to_string()).collect()
             }
             Self::Hexadecimal => {
@@ -114,8 +117,10 @@ pub(super) fn revision(line: &str) -> Option<String> {
 /// The numbers are signed bytes, so bus 0xc3 is -61.
 fn amd_address(value: &str) -> Option<String> {
     let (numbers, _) = scan("PCI[ B#{} D#{} F#{} ]", value)?;
-    let byte = |place: usize| numbers[place].parse::<i16>().ok().map(|number| number as u8);
-    Some(format!("PCI-E, {:02x}:{:02x}.{:x}", byte(0)?, byte(1)?, byte(2)?))
+    let byte =
+        |place: usize| numbers[place].parse::<i16>().ok().map(|number| (number as u8).into());
+    let address = PciAddress { domain: None, bus: byte(0)?, device: byte(1)?, function: byte(2)? };
+    Some(format!("PCI-E, {address}"))
 }
 
 fn leading_number(value: &str) -> Option<&str> {

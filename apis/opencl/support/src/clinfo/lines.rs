@@ -180,9 +180,11 @@ fn add_names(entry: &Entry, section: &mut Section, is_whole: bool) {
     let (lines, is_uninterrupted) =
         continued(entry, |line| line.split_whitespace().all(|word| word.starts_with("cl_")));
     let names = labels::unless_empty(&lines.join(" ")).to_owned();
-    match is_whole && is_uninterrupted && names.split_whitespace().all(is_name) {
-        true => dump::set(section, entry.kind.0, &names),
-        false => dump::set_start(section, entry.kind.0, &names),
+    let seems_whole = is_whole && is_uninterrupted && names.split_whitespace().all(is_name);
+    match (seems_whole, entry.is_followed) {
+        (true, true) => dump::set(section, entry.kind.0, &names),
+        (true, false) => dump::set_last(section, entry.kind.0, &names),
+        (false, _) => dump::set_start(section, entry.kind.0, &names),
     }
 }
 

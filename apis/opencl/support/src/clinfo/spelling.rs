@@ -3,6 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use capgen_core::__internals::Form;
+use capgen_core::__internals::PciAddress;
 
 /// These are listed as plain integers, so no form has their names.
 const PARTITIONS: [(&str, i64); 4] = [
@@ -40,7 +41,7 @@ pub(super) fn to_json(form: &Form, text: &str) -> Option<Json> {
         Form::List { item, .. } => words.map(|word| to_json(item, word)).collect::<Option<_>>()?,
         // The only structs that it prints, in the fields of Khronos and of AMD.
         Form::Record(_) => {
-            let (domain, [bus, device, function]) = pci_address(text)?;
+            let PciAddress { domain, bus, device, function } = pci_address(text)?;
             let domain = domain.unwrap_or(0);
             const PCIE: u32 = 1;
             let unused = [0; 17];
@@ -77,14 +78,12 @@ fn named_numbers(mut text: &str) -> Option<Vec<(&str, &str)>> {
     Some(pairs)
 }
 
-/// The domain, and the bus, device and function, in `PCI-E, 0000:01:00.0`. Early releases omit the
-/// domain.
-pub(super) fn pci_address(text: &str) -> Option<(Option<u64>, [u64; 3])> {
-    let numbers = text.strip_prefix("PCI-E,")?.trim_start().split([':', '.']);
-    let numbers = numbers.map(|digits| u32::from_str_radix(digits, 16).ok().map(u64::from));
-    let numbers = numbers.collect::<Option<Vec<_>>>()?;
-    let (domain @ ([] | [_]), place) = numbers.split_last_chunk()? else { return None };
+/// As in `PCI-E, 0000:01:00.0`. Early releases omit the domain.
+pub(super) fn pci_address(text: &str) -> Option<PciAddress> {
+    let mut address = PciAddress::parse(text.strip_prefix("PCI-E,")?.trim_start())?;
     // AMD's are signed bytes, so `clinfo` prints bus 0xc3 as `ffffffc3`.
-    let unsigned = |number: u64| if number >= 0xffff_ff80 { number & 0xff } else { number };
-    Some((domain.first().copied(), place.map(unsigned)))
+    for number in [&mut address.bus, &mut address.device, &mut address.function] {
+        *number &= if *number >= 0xffff_ff80 { 0xff } else { u32::MAX };
+    }
+    Some(address)
 }

@@ -19,6 +19,12 @@ pub(super) const SHARED: [&str; 8] = [
     "driver_release",
 ];
 
+/// What stands between a GPU's name and a size in the name of one of its slices.
+/// `inventory::submit!` makes it known.
+pub struct SliceMark(pub &'static str);
+
+inventory::collect!(SliceMark);
+
 /// What a paste shows of a device's `SHARED` properties, spelled as in a report. An address may
 /// lack its domain, and a name its end.
 #[derive(Clone, Default)]
@@ -38,9 +44,10 @@ impl Identity {
         let is_real = |value: &String| value.contains(|c| !"0-:.".contains(c));
         let known = |property| Some((property, value_of(property).filter(is_real)?));
         let mut facts = BTreeMap::from_iter(SHARED.into_iter().filter_map(known));
-        // A slice's name is its GPU's, and then its size.
+        let mark_in =
+            |name: &str| inventory::iter::<SliceMark>().find_map(|mark| name.find(mark.0));
         let slice =
-            facts.get_mut("name").and_then(|name| name.find(" MIG ").map(|end| name.truncate(end)));
+            facts.get_mut("name").and_then(|name| mark_in(name).map(|end| name.truncate(end)));
         let identity = Self { facts, is_a_slice: false };
         if slice.is_some() { identity.sliced() } else { identity }
     }

@@ -16,7 +16,7 @@ mod split;
 pub(super) use self::cleaning::cleaned;
 pub use self::dump::{Dump, Paste, Section};
 pub use self::entries::{Ending, Labelled, Line, labelled, scan, value_after};
-pub use self::identity::Identity;
+pub use self::identity::{Identity, SliceMark};
 pub(super) use self::join::{Placed, join};
 pub use self::reader::{Mark, OtherTool, Reader, Unread, opens_object};
 pub(super) use self::split::{Tool, split};

@@ -1,5 +1,6 @@
 //! The values that `nvidia-smi` prints, as NVML's properties.
 
+use capgen_core::__internals::PciAddress;
 use capgen_core::__internals::paste::scan;
 
 use self::Unit::{Constant, Hexadecimal, Number, Switch, Text};
@@ -84,18 +85,9 @@ impl Unit {
                 let uuid = value.strip_prefix("GPU-").filter(|uuid| uuid.len() == 36)?;
                 uuid.chars().all(|c| c.is_ascii_hexdigit() || c == '-').then(|| uuid.to_lowercase())
             }
-            Self::Address => {
-                let [domain, bus, device, function] = address(value)?;
-                Some(format!("{domain:04x}:{bus:02x}:{device:02x}.{function:x}"))
-            }
+            Self::Address => Some(PciAddress::parse_whole(value)?.to_string()),
         }
     }
-}
-
-/// The domain, bus, device and function in `00000000:01:00.0`.
-pub fn address(text: &str) -> Option<[u32; 4]> {
-    let numbers = text.split([':', '.']).map(|digits| u32::from_str_radix(digits, 16).ok());
-    numbers.collect::<Option<Vec<_>>>()?.try_into().ok()
 }
 
 /// Early releases write `MB` for the same unit.

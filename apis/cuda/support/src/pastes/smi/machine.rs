@@ -1,9 +1,9 @@
 //! What any form of `nvidia-smi` has shown, as NVML and as CUDA.
 
 use capgen_core::__internals::paste::{Dump, Identity, Paste, Section, Unread};
-use capgen_core::__internals::{Fault, SavedFault, Version};
+use capgen_core::__internals::{Fault, PciAddress, SavedFault, Version};
 
-use super::fields::{COUNT, FIELDS, Field, MEBIBYTES, MEMORY, address};
+use super::fields::{COUNT, FIELDS, Field, MEBIBYTES, MEMORY};
 use crate::pastes::{ATTRIBUTE, VENDOR, cuda};
 
 /// What Jetson's NVML adds to the name that CUDA gives.
@@ -170,7 +170,8 @@ fn for_cuda(gpu: &Section, slices: &[&Slice]) -> Section {
     let mut attribute = |name: &str, value: Option<String>| {
         value.into_iter().for_each(|value| device.set(&format!("{ATTRIBUTE}{name}"), value));
     };
-    let place = gpu.get("pci_address").and_then(address).filter(|place| *place != [0; 4]);
+    let place = gpu.get("pci_address").and_then(PciAddress::parse).map(PciAddress::card);
+    let place = place.filter(|place| *place != [0; 3]);
     for (part, name) in ["PCI_DOMAIN_ID", "PCI_BUS_ID", "PCI_DEVICE_ID"].into_iter().enumerate() {
         attribute(name, place.map(|place| place[part].to_string()));
     }

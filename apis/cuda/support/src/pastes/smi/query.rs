@@ -2,11 +2,12 @@
 //!
 //! Pages and quotations lose the indentation, so a value goes by the last heading alone.
 
+use capgen_core::__internals::PciAddress;
 use capgen_core::__internals::paste::{
     Ending, Identity, Line, Mark, Paste, Unread, labelled, value_after,
 };
 
-use super::fields::{MEMORY, address};
+use super::fields::MEMORY;
 use super::machine::Machine;
 
 pub const TOOL: &str = "nvidia-smi -q";
@@ -25,7 +26,9 @@ pub fn mark(line: &str, next: &str) -> Option<Mark> {
 
 /// The address in a GPU's first line.
 fn gpu(line: &str) -> Option<&str> {
-    line.strip_prefix("GPU ").map(str::trim_start).filter(|place| address(place).is_some())
+    line.strip_prefix("GPU ")
+        .map(str::trim_start)
+        .filter(|place| PciAddress::parse_whole(place).is_some())
 }
 
 pub fn read(lines: &[Line]) -> Result<Paste, Unread> {

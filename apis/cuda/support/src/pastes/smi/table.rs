@@ -8,9 +8,10 @@
 //! |                                 |                      |             Disabled |
 //! ```
 
+use capgen_core::__internals::PciAddress;
 use capgen_core::__internals::paste::{Line, Mark, Paste, Section, Unread, labelled, scan};
 
-use super::fields::{COUNT, Field, MEBIBYTES, address};
+use super::fields::{COUNT, Field, MEBIBYTES};
 use super::machine::{self, Machine, Slice};
 
 pub const TOOL: &str = "nvidia-smi";
@@ -47,7 +48,7 @@ fn first_row<'a>(cells: &[&'a str]) -> Option<(u16, &'a str)> {
     // The second is whether a display is active. Jetson has no address, and people hide theirs.
     let is_a_bus = match words[..] {
         [bus, "On" | "Off" | "N/A" | "ERR!"] => bus.contains(':') || matches!(bus, "N/A" | "ERR!"),
-        _ => words.first().is_some_and(|bus| address(bus).is_some()),
+        _ => words.first().is_some_and(|bus| PciAddress::parse_whole(bus).is_some()),
     };
     Some((
         index.trim_end_matches(['.', '\\']).parse().ok().filter(|_| is_a_bus)?,
