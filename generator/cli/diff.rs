@@ -10,6 +10,7 @@ use super::reports::{Judges, Named};
 use super::terminal::{self, BAD, FAINT, GOOD, NOTABLE, STRONG, paint, plain};
 use super::{Answer, libdevice, reports};
 use crate::error::Result;
+use crate::model::is_hidden;
 use crate::validate::Portable;
 
 /// Longer values are lists of names, whose changes have lines of their own.
@@ -180,8 +181,9 @@ fn property_changes(
             .map(|_| "none".into()),
     };
     let names = BTreeSet::from_iter(before.properties.keys().chain(after.properties.keys()));
-    let mut names =
-        Vec::from_iter(names.into_iter().filter(|name| !varies(name) && *name != "name"));
+    let mut names = Vec::from_iter(
+        names.into_iter().filter(|name| !varies(name) && !is_hidden(name) && *name != "name"),
+    );
     names.sort_by_key(|name| Portable::named(name).is_none());
     let changed = |name: &String| {
         let (from, to) = (value(before, name)?, value(after, name)?);

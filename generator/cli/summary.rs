@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use capgen_capabilities::Version;
 use capgen_capabilities::report::{ApiReport, ExtensionReport, Report, TargetReport};
 
 use super::reports::{assumption, error_lines, identity, label};
 use super::terminal::{BAD, FAINT, GOOD, NOTABLE, STRONG, paint, plain};
+use crate::model::is_hidden;
 
 const WIDTH: usize = 100;
 
@@ -67,14 +69,21 @@ fn api_lines(name: &str, api: &ApiReport, all: bool) -> Vec<String> {
 
 fn heading(target: &TargetReport) -> String {
     let mut parts = vec![paint(STRONG, label(target))];
-    parts.extend(target.version.iter().map(|version| plain(format_args!("version {version}"))));
+    // A driver may write leading zeros, as in 590.48.01.
+    let spelled = target
+        .version_text
+        .as_ref()
+        .filter(|text| text.parse::<Version>().ok().map(|read| read.to_string()) == target.version);
+    let version = target.version.as_ref().map(|number| spelled.unwrap_or(number));
+    parts.extend(version.map(|version| plain(format_args!("version {version}"))));
     parts.extend(target.arch.iter().map(plain));
     parts.extend(target.error.iter().map(|error| paint(BAD, error)));
     parts.join(", ")
 }
 
 fn properties(target: &TargetReport) -> impl Iterator<Item = String> {
-    target.properties.iter().map(|(name, value)| format!("{} {}", plain(name), paint(FAINT, value)))
+    let shown = target.properties.iter().filter(|(name, _)| !is_hidden(name));
+    shown.map(|(name, value)| format!("{} {}", plain(name), paint(FAINT, value)))
 }
 
 fn verdicts(target: &TargetReport, all: bool, width: usize) -> Vec<String> {

@@ -34,12 +34,17 @@ pub fn run(Arguments { name, lookup }: &Arguments) -> Result<Answer> {
     let mut machines_by_answer = IndexMap::<_, Vec<_>>::new();
     found.machines.for_each(|mut machine| {
         let mut answer = Vec::new();
+        // A portable name is not about an API that the machine's report leaves out.
+        let has_any = apis.iter().any(|api| machine.report.apis.contains_key(api));
         for api in &apis {
             let subject = Subject { name, api, judges: &found.judges, names_api: apis.len() > 1 };
             let judged = found.judges.judge(&machine, api)?;
             machine.report.apis.extend(judged.map(|judged| (api.clone(), judged)));
             found.judges.fill_in(&mut machine, api, &[name])?;
-            answer.extend(subject.answers(machine.report.apis.get(api)));
+            let report = machine.report.apis.get(api);
+            if report.is_some() || !has_any {
+                answer.extend(subject.answers(report));
+            }
         }
         machines_by_answer.entry(answer).or_default().push(machine.name);
         Ok(())
@@ -122,7 +127,7 @@ impl Subject<'_> {
 fn about(name: &str, model: &Model) -> Vec<String> {
     let mut lines = Vec::new();
     if let Some(extension) = model.extensions.get(name) {
-        lines.extend(extension.doc.iter().map(|doc| format!("It is {doc}")));
+        lines.extend(extension.doc.iter().map(|doc| format!("It covers {doc}")));
         lines.push(needs(&extension.conditions));
     }
     if let Some(property) = model.properties.get(name) {

@@ -1,7 +1,7 @@
 //! A description as it is written. `docs/descriptions.md` explains every key.
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use toml::Spanned;
 
 use super::backend::{self, Backend};
@@ -111,7 +111,7 @@ pub struct Package {
     pub credit: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 pub enum Abi {
     #[default]
     C,

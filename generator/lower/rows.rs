@@ -191,9 +191,9 @@ impl Builder<'_> {
             EarlierRevision(ref name, limit) => {
                 EarlierRevision(self.extension_id(name), self.arrays.version(limit))
             }
-            Attribute { ref property, bits, since } => Attribute {
+            Attribute { ref property, ref bits, since } => Attribute {
                 property: self.property(property),
-                bits: self.arrays.number(bits),
+                bits: self.arrays.number(bits.as_ref().map_or(!0, |(_, mask)| *mask)),
                 since: since.map(|since| self.arrays.version(since)),
             },
             Architecture(ref name, needs) => {

@@ -19,6 +19,8 @@ impl Links for ByName {
     type Text = String;
     type Texts = Vec<String>;
     type Number = i64;
+    /// A constant's name and value. Without one, any bit will do.
+    type Bits = Option<(String, i64)>;
     type Version = Version;
     type Extension = String;
     type Property = String;
@@ -88,6 +90,11 @@ pub fn dependencies(conditions: &[Condition]) -> Vec<&str> {
     leaves(conditions).into_iter().filter_map(extension_in).collect()
 }
 
+/// Whether the generator has made this property for a check, so that no user knows its name.
+pub fn is_hidden(property: &str) -> bool {
+    property.contains('.')
+}
+
 /// "It needs a, b, c.", or nothing.
 pub fn needs(conditions: &[Condition]) -> String {
     if conditions.is_empty() {
@@ -114,17 +121,19 @@ pub fn in_words(condition: &Condition) -> String {
             Vec::from_iter(min.into_iter().chain(known)).join(" and ")
         }
         EarlierRevision(name, version) => format!("a revision of `{name}` below {version}"),
-        Attribute { property, since: Some(since), .. } => {
-            format!("`{property}` (from version {since})")
+        Attribute { property, bits, since } => {
+            let bits = bits.as_ref().map(|(name, _)| format!("`{name}` in ")).unwrap_or_default();
+            let since = since.map(|since| format!(" (from version {since})")).unwrap_or_default();
+            format!("{bits}`{property}`{since}")
         }
-        Attribute { property: name, .. } | Claims(name) | Extension(name) => format!("`{name}`"),
+        Claims(name) | Extension(name) => format!("`{name}`"),
         Architecture(_, version) => format!("compute capability {version}"),
-        Compare(name, ..) if name.contains('.') => "the driver to say that it has it".to_owned(),
+        Compare(name, ..) if is_hidden(name) => "the driver to say that it has it".to_owned(),
         Compare(property, Operator::Lacks, operand) => format!("`not {property} has {operand}`"),
         Compare(property, operator, operand) => {
             format!("`{property} {} {operand}`", operator.as_str())
         }
-        Answers(name) if !name.contains('.') => format!("the driver to give `{name}`"),
+        Answers(name) if !is_hidden(name) => format!("the driver to give `{name}`"),
         Answers(name) => match name.split_once(NEEDS) {
             Some((_, api)) => format!("`{api}` to be usable too"),
             None => "the driver to answer a call that asks for it".to_owned(),

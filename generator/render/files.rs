@@ -40,8 +40,6 @@ pub fn render(model: &Model, layout: &Layout, templates: &Templates) -> Result<F
         "short_title": docs::comment(0, [&model.short_title]).concat().trim(),
         "crate": is_crate.then(|| model.crate_name.replace('-', "_")),
         "path_variable": override_variable(&model.name),
-        "backend": model.backend.name,
-        "abi": model.abi,
         "safe_to_load": model.safe_to_load,
         "is_crate": is_crate && !is_bitcode,
         "is_bitcode": is_bitcode,

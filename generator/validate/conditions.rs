@@ -170,8 +170,9 @@ impl Context<'_> {
                 Error::at(attribute.name.span(), message).help("check the extension's `scope`")
             );
         }
-        let bits = attribute.bits.as_ref().map(|bits| self.number(bits)).transpose()?;
-        Ok(Condition::Attribute { property, bits: bits.map_or(!0, u64::cast_signed), since })
+        let named = |name: &Text| Ok((name.to_string(), self.number::<u64>(name)?.cast_signed()));
+        let bits = attribute.bits.as_ref().map(named).transpose()?;
+        Ok(Condition::Attribute { property, bits, since })
     }
 
     fn number<T: TryFrom<i128>>(&self, name: &Text) -> Result<T> {

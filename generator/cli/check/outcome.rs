@@ -46,7 +46,12 @@ struct Objection {
 impl Question {
     pub fn put_to(&self, machine: &Named, judges: &Judges) -> Result<Outcome> {
         let offers = self.apis.iter().map(|api| self.offer(api, machine, judges));
-        let offers = offers.collect::<Result<Vec<_>>>()?;
+        let mut offers = offers.collect::<Result<Vec<_>>>()?;
+        // Portable names are not about an API that the machine's report leaves out.
+        let is_reported = |offer: &Offer<'_>| offer.saved.is_some();
+        if self.owners.iter().all(Option::is_none) && offers.iter().any(is_reported) {
+            offers.retain(is_reported);
+        }
         let faults = offers.iter().flat_map(Offer::faults).collect();
         let Some(chosen) = self.choose(&offers, &[]) else {
             let causes = BTreeSet::from_iter(offers.iter().flat_map(Offer::causes));

@@ -6,6 +6,7 @@ use capgen_capabilities::report::{ApiReport, TargetReport};
 use indexmap::{IndexMap, IndexSet};
 
 use crate::cli::reports;
+use crate::model::is_hidden;
 
 /// Beyond this many, a device joins a column that has its verdicts, or is only counted.
 const MAX_COLUMNS: usize = 128;
@@ -111,7 +112,7 @@ impl Matrix {
         });
         let verdicts = BTreeMap::from_iter(verdicts);
         let properties = parent.into_iter().chain([target]).flat_map(|target| &target.properties);
-        let values = properties.map(|(name, value)| {
+        let values = properties.filter(|(name, _)| !is_hidden(name)).map(|(name, value)| {
             let row = self.rows.insert_full((Table::Properties, name.clone())).0;
             (row, (shortened(&show(name, value)), false))
         });

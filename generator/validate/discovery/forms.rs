@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use capgen_capabilities::__private::{Constants, Field, Form};
 
-use super::arguments::{is_character, is_integer};
+use super::kinds::{is_character, is_integer};
 use super::layout;
 use super::planner::Planner;
 use crate::describe::discovery::{ReadAs, Reading};

@@ -1,10 +1,12 @@
 //! Checking each described call against its declaration, and turning it into data that can be run.
 
 mod arguments;
+mod calls;
 mod derived;
 mod fields;
 mod forms;
 mod idle;
+mod kinds;
 mod layout;
 mod members;
 mod objects;

@@ -3,7 +3,7 @@
 use capgen_capabilities::__private::Reach;
 use toml::Spanned;
 
-use super::arguments::{is_integer, is_pointer};
+use super::kinds::{is_integer, is_pointer};
 use super::planner::{Asker, Planner};
 use crate::describe::discovery::{self, Setting, is_set};
 use crate::describe::schema::Text;

@@ -6,7 +6,7 @@ use capgen_capabilities::__private::{Bytes, Form, Reach, Read};
 use indexmap::IndexMap;
 use toml::Spanned;
 
-use super::arguments::is_void;
+use super::kinds::is_void;
 use super::objects::takes_handle;
 use super::planner::{Asker, Planner};
 use super::portable::{PORTABLE, Portable};

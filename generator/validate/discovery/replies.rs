@@ -5,8 +5,10 @@ use std::ops::Range;
 use capgen_capabilities::__private::{Argument, Bytes, Field, Form, Gives, RETURNED, Read, Span};
 use toml::Spanned;
 
-use super::arguments::{Place, Plan, Request, is_integer, is_void};
+use super::arguments::{Place, Request};
+use super::calls::Plan;
 use super::forms::How;
+use super::kinds::{is_integer, is_void};
 use super::planner::{Asker, Planner};
 use super::{idle, layout};
 use crate::describe::discovery::{Question, Reading};

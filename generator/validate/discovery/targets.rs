@@ -3,8 +3,8 @@
 use capgen_capabilities::__private::{Form, Gives, Listing, Manner, Read, Resolver};
 use toml::Spanned;
 
-use super::arguments::{is_character, is_integer, is_pointer};
 use super::forms::is_named_version;
+use super::kinds::{is_character, is_integer, is_pointer};
 use super::objects::handle_type;
 use super::planner::{Asker, Planner};
 use super::replies::Reply;

@@ -52,11 +52,11 @@ fn all_refused(before: &str, cases: &[(&str, &str)]) {
 
 #[test]
 #[rustfmt::skip]
-fn a_role_that_does_not_fit_its_parameter() {
+fn an_argument_that_does_not_fit_its_parameter() {
     all_refused(&format!("{DEVICES}[properties]\n"), &[
         ("p = { call = «'get_inf'», args = ['self', 'out'] }", "did you mean `get_info`?"),
         ("p = { call = 'get_info', args = «['self']» }", "takes 2 arguments, and `args` has 1"),
-        ("p = { call = 'get_info', args = ['self', «'uot'»] }", "`uot` is no role"),
+        ("p = { call = 'get_info', args = ['self', «'uot'»] }", "`uot` is not a known argument"),
         ("p = { call = 'get_info', args = [«'out'», 'self'] }", "no known size"),
         ("p = { call = 'get_info', args = ['self', «'self'»] }", "needs the device's handle, `device`"),
         ("p = { call = 'get_info', args = ['self', «'room'»] }", "needs an integer"),

@@ -10,7 +10,8 @@ use super::super::types::{
 
 /// `cuda_rdma_flush`: waiting on the host for another device's direct writes to be visible.
 ///
-/// It needs version 11.3, `cuda_core`, `CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_FLUSH_WRITES_OPTIONS`.
+/// It needs version 11.3, `cuda_core`, `CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_HOST` in
+/// `CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_FLUSH_WRITES_OPTIONS`.
 #[repr(C)]
 pub struct CudaRdmaFlush {
     cuFlushGPUDirectRDMAWrites: unsafe extern "system" fn(

@@ -1900,8 +1900,8 @@ pub use self::cl_apple_gl_sharing::*;
 
 /// `device_queues`: queues on the device, for kernels that enqueue kernels.
 ///
-/// It needs version 2.0, `CL_VERSION_2_0`, `CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES` (from version
-/// 3.0).
+/// It needs version 2.0, `CL_VERSION_2_0`, `CL_DEVICE_QUEUE_SUPPORTED` in
+/// `CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES` (from version 3.0).
 #[derive(Clone)]
 #[repr(C)]
 pub struct DeviceQueues {

@@ -10,8 +10,8 @@ use super::super::types::{
 
 /// `replaceable_default_queue`: replacing the default queue on the device.
 ///
-/// It needs version 2.1, `CL_VERSION_2_1`, `device_queues`, `CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES`
-/// (from version 3.0).
+/// It needs version 2.1, `CL_VERSION_2_1`, `device_queues`, `CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT`
+/// in `CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES` (from version 3.0).
 #[repr(C)]
 pub struct ReplaceableDefaultQueue {
     clSetDefaultDeviceCommandQueue: unsafe extern "system" fn(

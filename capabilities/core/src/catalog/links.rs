@@ -16,6 +16,7 @@ pub trait Links {
     type Text: Clone + Debug + PartialEq;
     type Texts: Clone + Debug + PartialEq;
     type Number: Clone + Debug + PartialEq;
+    type Bits: Clone + Debug + PartialEq;
     type Version: Clone + Debug + PartialEq;
     type Extension: Clone + Debug + PartialEq;
     type Property: Clone + Debug + PartialEq;
@@ -34,6 +35,7 @@ impl Links for Places {
     type Text = TextId;
     type Texts = TextIds;
     type Number = NumberId;
+    type Bits = NumberId;
     type Version = VersionId;
     type Extension = ExtensionId;
     type Property = PropertyId;

@@ -83,7 +83,7 @@ pub enum Condition<L: Links = Places> {
     /// The property has one of these bits, or is not empty. Targets before `since` pass unasked.
     Attribute {
         property: L::Property,
-        bits: L::Number,
+        bits: L::Bits,
         since: Option<L::Version>,
     },
     /// The property, which is a compute capability, is at least this.

@@ -157,7 +157,10 @@ impl Judge {
         match self.children() {
             (_, Some(fault)) => Err(self.refuse(extension.name(), Reason::Fault(fault))),
             ([], None) => Err(self.refuse(extension.name(), Reason::NoDevice)),
-            (devices, None) => devices.iter().try_for_each(|device| device.check(extension)),
+            ([only], None) if self.scope() == Scope::Platform => only.check(extension),
+            (devices, None) => devices.iter().try_for_each(|device| {
+                device.check(extension).map_err(|why| why.naming_device(device.id()))
+            }),
         }
     }
 }

@@ -17,6 +17,8 @@ struct Refusal {
     name: Box<str>,
     /// What was asked: a kind of target, or of object.
     asked: &'static str,
+    /// The device's id, where a wider target gives this refusal as its own.
+    device: Option<Box<str>>,
     reason: Reason,
     is_mask: bool,
     is_unsure: bool,
@@ -205,7 +207,14 @@ pub enum Reason {
 impl Unsupported {
     pub(crate) fn new(name: &str, asked: &'static str, reason: Reason) -> Self {
         let (is_mask, is_unsure) = (reason.is_mask(), reason.is_unsure());
-        Self(Arc::new(Refusal { name: name.into(), asked, reason, is_mask, is_unsure }))
+        let name = name.into();
+        Self(Arc::new(Refusal { name, asked, device: None, reason, is_mask, is_unsure }))
+    }
+
+    /// The same, where "this device" would not say which is meant.
+    pub(crate) fn naming_device(&self, id: &str) -> Self {
+        let (name, reason) = (self.0.name.clone(), self.0.reason.clone());
+        Self(Arc::new(Refusal { name, reason, device: Some(id.into()), ..*self.0 }))
     }
 
     /// The extension, function, property or requirement that was refused.
@@ -224,6 +233,11 @@ impl Unsupported {
             Reason::Revision { needs, has: Some(has) } => format!("needs {needs}; has {has}"),
             _ => Predicate(&self.0).to_string(),
         }
+    }
+
+    /// Whether it is about a hidden property of this extension, such as `NAME.answers`.
+    fn is_a_part_of(&self, extension: &str) -> bool {
+        self.name().strip_prefix(extension).is_some_and(|rest| rest.starts_with('.'))
     }
 
     fn is_comparison(&self) -> bool {
@@ -338,45 +352,51 @@ struct Predicate<'a>(&'a Refusal);
 
 impl fmt::Display for Predicate<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.explain(&self.0.reason, &mut Vec::new(), f)
+        self.0.explain(&self.0.reason, None, &mut Vec::new(), f)
     }
 }
 
 impl Refusal {
-    /// Writes a reason of this refusal. A cause that is already `explained` is only named.
+    /// Writes a reason of this refusal. A cause that is already `explained` is only named. `device`
+    /// is that of the refusal which this one is a cause of.
     fn explain<'a>(
         &self,
         reason: &'a Reason,
+        device: Option<&str>,
         explained: &mut Vec<&'a Unsupported>,
         f: &mut fmt::Formatter<'_>,
     ) -> fmt::Result {
-        let (subject, scope) = (&*self.name, self.asked);
+        let (subject, device) = (&*self.name, self.device.as_deref().or(device));
+        let target = match device {
+            Some(id) if self.asked == "device" => format!("device {id}"),
+            _ => format!("this {}", self.asked),
+        };
         match reason {
-            Reason::NotAdvertised => write!(f, "is not advertised by this {scope}"),
+            Reason::NotAdvertised => write!(f, "is not advertised by {target}"),
             Reason::Version { needs, has } => {
-                write!(f, "needs version {needs}; this {scope} has {has}")
+                write!(f, "needs version {needs}; {target} has {has}")
             }
             Reason::Removed { removed_in, has } => {
-                write!(f, "was removed in version {removed_in}; this {scope} has {has}")
+                write!(f, "was removed in version {removed_in}; {target} has {has}")
             }
             Reason::UnknownVersion { text } => {
-                write!(
-                    f,
-                    "depends on the version, and this {scope}'s can't be read from \"{text}\""
-                )
+                write!(f, "depends on the version, and {target}'s can't be read from \"{text}\"")
             }
             Reason::Revision { needs, has: Some(has) } => {
-                write!(f, "needs revision {needs}; this {scope} has {has}")
+                write!(f, "needs revision {needs}; {target} has {has}")
             }
             Reason::Revision { needs, has: None } => {
-                write!(f, "needs revision {needs}; this {scope} does not say which it has")
+                write!(f, "needs revision {needs}; {target} does not say which it has")
             }
             Reason::NewerRevision { known, has } => {
-                write!(
-                    f,
-                    "is known up to revision {known}; this {scope} has {has}, which may differ"
-                )
+                write!(f, "is known up to revision {known}; {target} has {has}, which may differ")
             }
+            // The property that holds an extension's own answer means nothing to the reader.
+            Reason::Dependency(cause) if cause.is_a_part_of(subject) => match cause.is_comparison()
+            {
+                true => write!(f, "is not offered by {target}"),
+                false => cause.0.explain(cause.reason(), device, explained, f),
+            },
             Reason::Dependency(cause) if cause.is_comparison() => {
                 write!(f, "is ruled out, as {cause}")
             }
@@ -387,22 +407,22 @@ impl Refusal {
                 }
                 explained.push(cause);
                 f.write_str(", which ")?;
-                cause.0.explain(cause.reason(), explained, f)
+                cause.0.explain(cause.reason(), device, explained, f)
             }
             Reason::Alternatives(reasons) => {
                 let mut lead = "either ";
                 for reason in reasons {
                     f.write_str(lead)?;
-                    self.explain(reason, explained, f)?;
+                    self.explain(reason, device, explained, f)?;
                     lead = "; or ";
                 }
                 Ok(())
             }
             Reason::MissingSymbol { symbol, others: 0 } => {
-                write!(f, "needs the symbol {symbol}, which this {scope} lacks")
+                write!(f, "needs the symbol {symbol}, which {target} lacks")
             }
             Reason::MissingSymbol { symbol, others } => {
-                write!(f, "needs the symbol {symbol} and {others} more, which this {scope} lacks")
+                write!(f, "needs the symbol {symbol} and {others} more, which {target} lacks")
             }
             Reason::DeviceAttribute { attribute, value: Ok(value) } => {
                 write!(f, "is ruled out by {attribute}, which is {value}")
@@ -411,18 +431,18 @@ impl Refusal {
                 write!(f, "depends on {attribute}, which can't be read: {fault}")
             }
             Reason::Architecture { needs, has } => {
-                write!(f, "needs compute capability {needs}; this {scope} has {has}")
+                write!(f, "needs compute capability {needs}; {target} has {has}")
             }
             Reason::NoBody { symbol } => {
                 write!(f, "needs {symbol}, which is declared without a body")
             }
             Reason::Signature { symbol, expected, found } => {
-                write!(f, "needs {symbol} as {expected}; this {scope} has {found}")
+                write!(f, "needs {symbol} as {expected}; {target} has {found}")
             }
             Reason::Compile { message } => write!(f, "does not compile: {message}"),
             Reason::NotEmulated { message } => write!(f, "can't be emulated: {message}"),
             Reason::WrongResult { message } => write!(f, "gave {message}"),
-            Reason::NoDevice => write!(f, "is judged per device, and this {scope} has none"),
+            Reason::NoDevice => write!(f, "is judged per device, and {target} has none"),
             Reason::Fault(fault) => write!(f, "can't be judged: {fault}"),
             Reason::Disabled { name } if name == subject => f.write_str("is disabled by a mask"),
             Reason::Disabled { name } => write!(f, "needs {name}, which is disabled by a mask"),
@@ -439,13 +459,13 @@ impl Refusal {
             Reason::Unusable { cause } => write!(f, "can't be used: {cause}"),
             Reason::Unwanted => f.write_str("is supported, and must not be"),
             Reason::Declined(fault) if reason.key() == "other-api" => write!(f, "{fault}"),
-            Reason::Declined(fault) => write!(f, "is not offered by this {scope}: {fault}"),
+            Reason::Declined(fault) => write!(f, "is not offered by {target}: {fault}"),
             Reason::NotEnabled => f.write_str("was not enabled when this object was created"),
             Reason::NeedsObject(object) => write!(f, "is judged for each {object}"),
             Reason::PropertyOf(owner) => {
-                write!(f, "is a property of each {owner}, and not of this {scope}")
+                write!(f, "is a property of each {owner}, and not of {target}")
             }
-            Reason::Unanswered => write!(f, "is not known for this {scope}"),
+            Reason::Unanswered => write!(f, "is not known for {target}"),
             #[cfg(feature = "replay")]
             Reason::Recorded { detail, .. } => f.write_str(detail),
             #[cfg(feature = "pose")]
