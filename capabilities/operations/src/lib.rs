@@ -9,13 +9,13 @@ pub use self::error::OperationError;
 /// What generated code and the generator need. It changes without notice.
 #[doc(hidden)]
 pub mod __private {
-    pub use self::operations::{Arguments, Described, Family};
+    pub use self::operations::{Arguments, Family};
     pub use crate::__operation as operation;
     pub use crate::builders::check_operation;
 
     pub mod operations {
         pub use crate::builders::{Argument, Arguments};
-        pub use crate::family::{Described, Family};
+        pub use crate::family::Family;
     }
 }
 

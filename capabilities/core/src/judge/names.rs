@@ -131,13 +131,19 @@ impl Term {
             Self::WithFallbacks { name, .. } => {
                 (format!("`{}` is a property, so it has no fallback", name.text), &name.span)
             }
-            Self::Comparison(it) => match Operand::new(form, it.operator, &it.operand.text) {
-                Ok(_) => return Ok(()),
-                Err(mistake) => (
-                    mistake.about(&it.property.text),
-                    if mistake.is_operator { &it.operator_span } else { &it.operand.span },
-                ),
-            },
+            Self::Comparison(asked) => {
+                match Operand::new(form, asked.operator, &asked.operand.text) {
+                    Ok(_) => return Ok(()),
+                    Err(mistake) => (
+                        mistake.about(&asked.property.text),
+                        if mistake.is_operator {
+                            &asked.operator_span
+                        } else {
+                            &asked.operand.span
+                        },
+                    ),
+                }
+            }
             _ => return Ok(()),
         };
         Err(ParseRequirementError { message, span: span.clone() })

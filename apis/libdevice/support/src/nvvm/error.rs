@@ -33,8 +33,8 @@ impl fmt::Display for CompileError {
             Self::Unusable(message) | Self::Compile(message) | Self::Link(message) => {
                 f.write_str(message)
             }
-            Self::Architecture(it) => {
-                write!(f, "this libNVVM does not compile for {it} (compute_{})", it.code())
+            Self::Architecture(arch) => {
+                write!(f, "this libNVVM does not compile for {arch} (compute_{})", arch.code())
             }
             Self::Unresolved(names) => {
                 write!(f, "the PTX has unresolved externals: {}", names.join(", "))

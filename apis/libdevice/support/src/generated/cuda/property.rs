@@ -173,80 +173,20 @@ pub const CAN_MAP_HOST_MEMORY: Key<bool> = Key::new(described, 51);
 #[rustfmt::skip]
 pub const COMPUTE_MODE: Key<types::CUcomputemode> = Key::new(essential, 25);
 
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_WIDTH`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_WIDTH")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE1D_WIDTH: Key<i32> = Key::new(described, 52);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_WIDTH`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_WIDTH")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE2D_WIDTH: Key<i32> = Key::new(described, 53);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_HEIGHT`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_HEIGHT")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE2D_HEIGHT: Key<i32> = Key::new(described, 54);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE3D_WIDTH: Key<i32> = Key::new(described, 55);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE3D_HEIGHT: Key<i32> = Key::new(described, 56);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE3D_DEPTH: Key<i32> = Key::new(described, 57);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_WIDTH`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_WIDTH")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE2D_LAYERED_WIDTH: Key<i32> = Key::new(described, 58);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_HEIGHT`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_HEIGHT")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE2D_LAYERED_HEIGHT: Key<i32> = Key::new(described, 59);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_LAYERS`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_LAYERS")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE2D_LAYERED_LAYERS: Key<i32> = Key::new(described, 60);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_WIDTH`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_WIDTH")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE2D_ARRAY_WIDTH: Key<i32> = Key::new(described, 61);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_HEIGHT`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_HEIGHT")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE2D_ARRAY_HEIGHT: Key<i32> = Key::new(described, 62);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_NUMSLICES`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_NUMSLICES")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE2D_ARRAY_NUMSLICES: Key<i32> = Key::new(described, 63);
-
 /// `CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT")]
 #[rustfmt::skip]
-pub const SURFACE_ALIGNMENT: Key<u64> = Key::new(described, 64);
+pub const SURFACE_ALIGNMENT: Key<u64> = Key::new(described, 52);
 
 /// `CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS")]
 #[rustfmt::skip]
-pub const CONCURRENT_KERNELS: Key<bool> = Key::new(described, 65);
+pub const CONCURRENT_KERNELS: Key<bool> = Key::new(described, 53);
 
 /// `CU_DEVICE_ATTRIBUTE_ECC_ENABLED`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_ECC_ENABLED")]
 #[rustfmt::skip]
-pub const ECC_ENABLED: Key<bool> = Key::new(described, 66);
+pub const ECC_ENABLED: Key<bool> = Key::new(described, 54);
 
 /// `CU_DEVICE_ATTRIBUTE_PCI_BUS_ID`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_PCI_BUS_ID")]
@@ -261,77 +201,42 @@ pub const PCI_DEVICE_ID: Key<i32> = Key::new(essential, 23);
 /// `CU_DEVICE_ATTRIBUTE_TCC_DRIVER`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_TCC_DRIVER")]
 #[rustfmt::skip]
-pub const TCC_DRIVER: Key<bool> = Key::new(described, 67);
+pub const TCC_DRIVER: Key<bool> = Key::new(described, 55);
 
 /// `CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE")]
 #[rustfmt::skip]
-pub const MEMORY_CLOCK_RATE: Key<i32> = Key::new(described, 68);
+pub const MEMORY_CLOCK_RATE: Key<i32> = Key::new(described, 56);
 
 /// `CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH")]
 #[rustfmt::skip]
-pub const GLOBAL_MEMORY_BUS_WIDTH: Key<i32> = Key::new(described, 69);
+pub const GLOBAL_MEMORY_BUS_WIDTH: Key<i32> = Key::new(described, 57);
 
 /// `CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE")]
 #[rustfmt::skip]
-pub const L2_CACHE_SIZE: Key<u64> = Key::new(described, 70);
+pub const L2_CACHE_SIZE: Key<u64> = Key::new(described, 58);
 
 /// `CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR")]
 #[rustfmt::skip]
-pub const MAX_THREADS_PER_MULTIPROCESSOR: Key<i32> = Key::new(described, 71);
+pub const MAX_THREADS_PER_MULTIPROCESSOR: Key<i32> = Key::new(described, 59);
 
 /// `CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT")]
 #[rustfmt::skip]
-pub const ASYNC_ENGINE_COUNT: Key<i32> = Key::new(described, 72);
+pub const ASYNC_ENGINE_COUNT: Key<i32> = Key::new(described, 60);
 
 /// `CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING")]
 #[rustfmt::skip]
-pub const UNIFIED_ADDRESSING: Key<bool> = Key::new(described, 73);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_WIDTH`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_WIDTH")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE1D_LAYERED_WIDTH: Key<i32> = Key::new(described, 74);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_LAYERS`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_LAYERS")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE1D_LAYERED_LAYERS: Key<i32> = Key::new(described, 75);
+pub const UNIFIED_ADDRESSING: Key<bool> = Key::new(described, 61);
 
 /// `CU_DEVICE_ATTRIBUTE_CAN_TEX2D_GATHER`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_CAN_TEX2D_GATHER")]
 #[rustfmt::skip]
-pub const CAN_TEX2D_GATHER: Key<bool> = Key::new(described, 76);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_WIDTH`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_WIDTH")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE2D_GATHER_WIDTH: Key<i32> = Key::new(described, 77);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_HEIGHT`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_HEIGHT")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE2D_GATHER_HEIGHT: Key<i32> = Key::new(described, 78);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH_ALTERNATE`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH_ALTERNATE")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE3D_WIDTH_ALTERNATE: Key<i32> = Key::new(described, 79);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT_ALTERNATE`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT_ALTERNATE")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE3D_HEIGHT_ALTERNATE: Key<i32> = Key::new(described, 80);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH_ALTERNATE`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH_ALTERNATE")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE3D_DEPTH_ALTERNATE: Key<i32> = Key::new(described, 81);
+pub const CAN_TEX2D_GATHER: Key<bool> = Key::new(described, 62);
 
 /// `CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID")]
@@ -341,122 +246,7 @@ pub const PCI_DOMAIN_ID: Key<i32> = Key::new(essential, 21);
 /// `CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT")]
 #[rustfmt::skip]
-pub const TEXTURE_PITCH_ALIGNMENT: Key<u64> = Key::new(described, 82);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_WIDTH`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_WIDTH")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURECUBEMAP_WIDTH: Key<i32> = Key::new(described, 83);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_LAYERED_WIDTH`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_LAYERED_WIDTH")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURECUBEMAP_LAYERED_WIDTH: Key<i32> = Key::new(described, 84);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_LAYERED_LAYERS`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_LAYERED_LAYERS")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURECUBEMAP_LAYERED_LAYERS: Key<i32> = Key::new(described, 85);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_WIDTH`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_WIDTH")]
-#[rustfmt::skip]
-pub const MAXIMUM_SURFACE1D_WIDTH: Key<i32> = Key::new(described, 86);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_WIDTH`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_WIDTH")]
-#[rustfmt::skip]
-pub const MAXIMUM_SURFACE2D_WIDTH: Key<i32> = Key::new(described, 87);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_HEIGHT`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_HEIGHT")]
-#[rustfmt::skip]
-pub const MAXIMUM_SURFACE2D_HEIGHT: Key<i32> = Key::new(described, 88);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_WIDTH`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_WIDTH")]
-#[rustfmt::skip]
-pub const MAXIMUM_SURFACE3D_WIDTH: Key<i32> = Key::new(described, 89);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_HEIGHT`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_HEIGHT")]
-#[rustfmt::skip]
-pub const MAXIMUM_SURFACE3D_HEIGHT: Key<i32> = Key::new(described, 90);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_DEPTH`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_DEPTH")]
-#[rustfmt::skip]
-pub const MAXIMUM_SURFACE3D_DEPTH: Key<i32> = Key::new(described, 91);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_LAYERED_WIDTH`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_LAYERED_WIDTH")]
-#[rustfmt::skip]
-pub const MAXIMUM_SURFACE1D_LAYERED_WIDTH: Key<i32> = Key::new(described, 92);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_LAYERED_LAYERS`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_LAYERED_LAYERS")]
-#[rustfmt::skip]
-pub const MAXIMUM_SURFACE1D_LAYERED_LAYERS: Key<i32> = Key::new(described, 93);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_WIDTH`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_WIDTH")]
-#[rustfmt::skip]
-pub const MAXIMUM_SURFACE2D_LAYERED_WIDTH: Key<i32> = Key::new(described, 94);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_HEIGHT`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_HEIGHT")]
-#[rustfmt::skip]
-pub const MAXIMUM_SURFACE2D_LAYERED_HEIGHT: Key<i32> = Key::new(described, 95);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_LAYERS`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_LAYERS")]
-#[rustfmt::skip]
-pub const MAXIMUM_SURFACE2D_LAYERED_LAYERS: Key<i32> = Key::new(described, 96);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_WIDTH`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_WIDTH")]
-#[rustfmt::skip]
-pub const MAXIMUM_SURFACECUBEMAP_WIDTH: Key<i32> = Key::new(described, 97);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_LAYERED_WIDTH`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_LAYERED_WIDTH")]
-#[rustfmt::skip]
-pub const MAXIMUM_SURFACECUBEMAP_LAYERED_WIDTH: Key<i32> = Key::new(described, 98);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_LAYERED_LAYERS`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_LAYERED_LAYERS")]
-#[rustfmt::skip]
-pub const MAXIMUM_SURFACECUBEMAP_LAYERED_LAYERS: Key<i32> = Key::new(described, 99);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LINEAR_WIDTH`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LINEAR_WIDTH")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE1D_LINEAR_WIDTH: Key<i32> = Key::new(described, 100);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_WIDTH`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_WIDTH")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE2D_LINEAR_WIDTH: Key<i32> = Key::new(described, 101);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_HEIGHT`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_HEIGHT")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE2D_LINEAR_HEIGHT: Key<i32> = Key::new(described, 102);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_PITCH`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_PITCH")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE2D_LINEAR_PITCH: Key<u64> = Key::new(described, 103);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_MIPMAPPED_WIDTH`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_MIPMAPPED_WIDTH")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE2D_MIPMAPPED_WIDTH: Key<i32> = Key::new(described, 104);
-
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_MIPMAPPED_HEIGHT`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_MIPMAPPED_HEIGHT")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE2D_MIPMAPPED_HEIGHT: Key<i32> = Key::new(described, 105);
+pub const TEXTURE_PITCH_ALIGNMENT: Key<u64> = Key::new(described, 63);
 
 /// `CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR")]
@@ -468,535 +258,530 @@ pub const COMPUTE_CAPABILITY_MAJOR: Key<i32> = Key::new(essential, 15);
 #[rustfmt::skip]
 pub const COMPUTE_CAPABILITY_MINOR: Key<i32> = Key::new(essential, 16);
 
-/// `CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_MIPMAPPED_WIDTH`, of a device.
-#[doc(alias = "CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_MIPMAPPED_WIDTH")]
-#[rustfmt::skip]
-pub const MAXIMUM_TEXTURE1D_MIPMAPPED_WIDTH: Key<i32> = Key::new(described, 106);
-
 /// `CU_DEVICE_ATTRIBUTE_STREAM_PRIORITIES_SUPPORTED`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_STREAM_PRIORITIES_SUPPORTED")]
 #[rustfmt::skip]
-pub const STREAM_PRIORITIES_SUPPORTED: Key<bool> = Key::new(described, 107);
+pub const STREAM_PRIORITIES_SUPPORTED: Key<bool> = Key::new(described, 64);
 
 /// `CU_DEVICE_ATTRIBUTE_GLOBAL_L1_CACHE_SUPPORTED`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_GLOBAL_L1_CACHE_SUPPORTED")]
 #[rustfmt::skip]
-pub const GLOBAL_L1_CACHE_SUPPORTED: Key<bool> = Key::new(described, 108);
+pub const GLOBAL_L1_CACHE_SUPPORTED: Key<bool> = Key::new(described, 65);
 
 /// `CU_DEVICE_ATTRIBUTE_LOCAL_L1_CACHE_SUPPORTED`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_LOCAL_L1_CACHE_SUPPORTED")]
 #[rustfmt::skip]
-pub const LOCAL_L1_CACHE_SUPPORTED: Key<bool> = Key::new(described, 109);
+pub const LOCAL_L1_CACHE_SUPPORTED: Key<bool> = Key::new(described, 66);
 
 /// `CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR")]
 #[rustfmt::skip]
-pub const MAX_SHARED_MEMORY_PER_MULTIPROCESSOR: Key<u64> = Key::new(described, 110);
+pub const MAX_SHARED_MEMORY_PER_MULTIPROCESSOR: Key<u64> = Key::new(described, 67);
 
 /// `CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR")]
 #[rustfmt::skip]
-pub const MAX_REGISTERS_PER_MULTIPROCESSOR: Key<i32> = Key::new(described, 111);
+pub const MAX_REGISTERS_PER_MULTIPROCESSOR: Key<i32> = Key::new(described, 68);
 
 /// `CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY")]
 #[rustfmt::skip]
-pub const MANAGED_MEMORY: Key<bool> = Key::new(described, 112);
+pub const MANAGED_MEMORY: Key<bool> = Key::new(described, 69);
 
 /// `CU_DEVICE_ATTRIBUTE_MULTI_GPU_BOARD`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_MULTI_GPU_BOARD")]
 #[rustfmt::skip]
-pub const MULTI_GPU_BOARD: Key<bool> = Key::new(described, 113);
+pub const MULTI_GPU_BOARD: Key<bool> = Key::new(described, 70);
 
 /// `CU_DEVICE_ATTRIBUTE_MULTI_GPU_BOARD_GROUP_ID`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_MULTI_GPU_BOARD_GROUP_ID")]
 #[rustfmt::skip]
-pub const MULTI_GPU_BOARD_GROUP_ID: Key<i32> = Key::new(described, 114);
+pub const MULTI_GPU_BOARD_GROUP_ID: Key<i32> = Key::new(described, 71);
 
 /// `CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED")]
 #[rustfmt::skip]
-pub const HOST_NATIVE_ATOMIC_SUPPORTED: Key<bool> = Key::new(described, 115);
+pub const HOST_NATIVE_ATOMIC_SUPPORTED: Key<bool> = Key::new(described, 72);
 
 /// `CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO")]
 #[rustfmt::skip]
-pub const SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO: Key<i32> = Key::new(described, 116);
+pub const SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO: Key<i32> = Key::new(described, 73);
 
 /// `CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS")]
 #[rustfmt::skip]
-pub const PAGEABLE_MEMORY_ACCESS: Key<bool> = Key::new(described, 117);
+pub const PAGEABLE_MEMORY_ACCESS: Key<bool> = Key::new(described, 74);
 
 /// `CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS")]
 #[rustfmt::skip]
-pub const CONCURRENT_MANAGED_ACCESS: Key<bool> = Key::new(described, 118);
+pub const CONCURRENT_MANAGED_ACCESS: Key<bool> = Key::new(described, 75);
 
 /// `CU_DEVICE_ATTRIBUTE_COMPUTE_PREEMPTION_SUPPORTED`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_COMPUTE_PREEMPTION_SUPPORTED")]
 #[rustfmt::skip]
-pub const COMPUTE_PREEMPTION_SUPPORTED: Key<bool> = Key::new(described, 119);
+pub const COMPUTE_PREEMPTION_SUPPORTED: Key<bool> = Key::new(described, 76);
 
 /// `CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM")]
 #[rustfmt::skip]
-pub const CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM: Key<bool> = Key::new(described, 120);
+pub const CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM: Key<bool> = Key::new(described, 77);
 
 /// `CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_MEM_OPS_V1`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_MEM_OPS_V1")]
 #[rustfmt::skip]
-pub const CAN_USE_STREAM_MEM_OPS_V1: Key<bool> = Key::new(described, 121);
+pub const CAN_USE_STREAM_MEM_OPS_V1: Key<bool> = Key::new(described, 78);
 
 /// `CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS_V1`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS_V1")]
 #[rustfmt::skip]
-pub const CAN_USE_64_BIT_STREAM_MEM_OPS_V1: Key<bool> = Key::new(described, 122);
+pub const CAN_USE_64_BIT_STREAM_MEM_OPS_V1: Key<bool> = Key::new(described, 79);
 
 /// `CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR_V1`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR_V1")]
 #[rustfmt::skip]
-pub const CAN_USE_STREAM_WAIT_VALUE_NOR_V1: Key<bool> = Key::new(described, 123);
+pub const CAN_USE_STREAM_WAIT_VALUE_NOR_V1: Key<bool> = Key::new(described, 80);
 
 /// `CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH")]
 #[rustfmt::skip]
-pub const COOPERATIVE_LAUNCH: Key<bool> = Key::new(described, 124);
+pub const COOPERATIVE_LAUNCH: Key<bool> = Key::new(described, 81);
 
 /// `CU_DEVICE_ATTRIBUTE_COOPERATIVE_MULTI_DEVICE_LAUNCH`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_COOPERATIVE_MULTI_DEVICE_LAUNCH")]
 #[rustfmt::skip]
-pub const COOPERATIVE_MULTI_DEVICE_LAUNCH: Key<bool> = Key::new(described, 125);
+pub const COOPERATIVE_MULTI_DEVICE_LAUNCH: Key<bool> = Key::new(described, 82);
 
 /// `CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN")]
 #[rustfmt::skip]
-pub const MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: Key<u64> = Key::new(described, 126);
+pub const MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: Key<u64> = Key::new(described, 83);
 
 /// `CU_DEVICE_ATTRIBUTE_CAN_FLUSH_REMOTE_WRITES`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_CAN_FLUSH_REMOTE_WRITES")]
 #[rustfmt::skip]
-pub const CAN_FLUSH_REMOTE_WRITES: Key<bool> = Key::new(described, 127);
+pub const CAN_FLUSH_REMOTE_WRITES: Key<bool> = Key::new(described, 84);
 
 /// `CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED")]
 #[rustfmt::skip]
-pub const HOST_REGISTER_SUPPORTED: Key<bool> = Key::new(described, 128);
+pub const HOST_REGISTER_SUPPORTED: Key<bool> = Key::new(described, 85);
 
 /// `CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES")]
 #[rustfmt::skip]
-pub const PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES: Key<bool> = Key::new(described, 129);
+pub const PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES: Key<bool> = Key::new(described, 86);
 
 /// `CU_DEVICE_ATTRIBUTE_DIRECT_MANAGED_MEM_ACCESS_FROM_HOST`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_DIRECT_MANAGED_MEM_ACCESS_FROM_HOST")]
 #[rustfmt::skip]
-pub const DIRECT_MANAGED_MEM_ACCESS_FROM_HOST: Key<bool> = Key::new(described, 130);
+pub const DIRECT_MANAGED_MEM_ACCESS_FROM_HOST: Key<bool> = Key::new(described, 87);
 
 /// `CU_DEVICE_ATTRIBUTE_VIRTUAL_ADDRESS_MANAGEMENT_SUPPORTED`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_VIRTUAL_ADDRESS_MANAGEMENT_SUPPORTED")]
 #[rustfmt::skip]
-pub const VIRTUAL_ADDRESS_MANAGEMENT_SUPPORTED: Key<bool> = Key::new(described, 131);
+pub const VIRTUAL_ADDRESS_MANAGEMENT_SUPPORTED: Key<bool> = Key::new(described, 88);
 
 /// `CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED")]
 #[rustfmt::skip]
-pub const VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED: Key<bool> = Key::new(described, 132);
+pub const VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED: Key<bool> = Key::new(described, 89);
 
 /// `CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED")]
 #[rustfmt::skip]
-pub const HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED: Key<bool> = Key::new(described, 133);
+pub const HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED: Key<bool> = Key::new(described, 90);
 
 /// `CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_WIN32_HANDLE_SUPPORTED`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_WIN32_HANDLE_SUPPORTED")]
 #[rustfmt::skip]
-pub const HANDLE_TYPE_WIN32_HANDLE_SUPPORTED: Key<bool> = Key::new(described, 134);
+pub const HANDLE_TYPE_WIN32_HANDLE_SUPPORTED: Key<bool> = Key::new(described, 91);
 
 /// `CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_WIN32_KMT_HANDLE_SUPPORTED`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_WIN32_KMT_HANDLE_SUPPORTED")]
 #[rustfmt::skip]
-pub const HANDLE_TYPE_WIN32_KMT_HANDLE_SUPPORTED: Key<bool> = Key::new(described, 135);
+pub const HANDLE_TYPE_WIN32_KMT_HANDLE_SUPPORTED: Key<bool> = Key::new(described, 92);
 
 /// `CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR")]
 #[rustfmt::skip]
-pub const MAX_BLOCKS_PER_MULTIPROCESSOR: Key<i32> = Key::new(described, 136);
+pub const MAX_BLOCKS_PER_MULTIPROCESSOR: Key<i32> = Key::new(described, 93);
 
 /// `CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED")]
 #[rustfmt::skip]
-pub const GENERIC_COMPRESSION_SUPPORTED: Key<bool> = Key::new(described, 137);
+pub const GENERIC_COMPRESSION_SUPPORTED: Key<bool> = Key::new(described, 94);
 
 /// `CU_DEVICE_ATTRIBUTE_MAX_PERSISTING_L2_CACHE_SIZE`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_MAX_PERSISTING_L2_CACHE_SIZE")]
 #[rustfmt::skip]
-pub const MAX_PERSISTING_L2_CACHE_SIZE: Key<u64> = Key::new(described, 138);
+pub const MAX_PERSISTING_L2_CACHE_SIZE: Key<u64> = Key::new(described, 95);
 
 /// `CU_DEVICE_ATTRIBUTE_MAX_ACCESS_POLICY_WINDOW_SIZE`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_MAX_ACCESS_POLICY_WINDOW_SIZE")]
 #[rustfmt::skip]
-pub const MAX_ACCESS_POLICY_WINDOW_SIZE: Key<u64> = Key::new(described, 139);
+pub const MAX_ACCESS_POLICY_WINDOW_SIZE: Key<u64> = Key::new(described, 96);
 
 /// `CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED")]
 #[rustfmt::skip]
-pub const GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED: Key<bool> = Key::new(described, 140);
+pub const GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED: Key<bool> = Key::new(described, 97);
 
 /// `CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK`, of a device.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK")]
 #[rustfmt::skip]
-pub const RESERVED_SHARED_MEMORY_PER_BLOCK: Key<u64> = Key::new(described, 141);
+pub const RESERVED_SHARED_MEMORY_PER_BLOCK: Key<u64> = Key::new(described, 98);
 
 /// `CU_DEVICE_ATTRIBUTE_SPARSE_CUDA_ARRAY_SUPPORTED`, of a device.
 ///
 /// It needs version 11.1.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_SPARSE_CUDA_ARRAY_SUPPORTED")]
 #[rustfmt::skip]
-pub const SPARSE_CUDA_ARRAY_SUPPORTED: Key<bool> = Key::new(described, 142);
+pub const SPARSE_CUDA_ARRAY_SUPPORTED: Key<bool> = Key::new(described, 99);
 
 /// `CU_DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED`, of a device.
 ///
 /// It needs version 11.1.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED")]
 #[rustfmt::skip]
-pub const READ_ONLY_HOST_REGISTER_SUPPORTED: Key<bool> = Key::new(described, 143);
+pub const READ_ONLY_HOST_REGISTER_SUPPORTED: Key<bool> = Key::new(described, 100);
 
 /// `CU_DEVICE_ATTRIBUTE_TIMELINE_SEMAPHORE_INTEROP_SUPPORTED`, of a device.
 ///
 /// It needs version 11.2.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_TIMELINE_SEMAPHORE_INTEROP_SUPPORTED")]
 #[rustfmt::skip]
-pub const TIMELINE_SEMAPHORE_INTEROP_SUPPORTED: Key<bool> = Key::new(described, 144);
+pub const TIMELINE_SEMAPHORE_INTEROP_SUPPORTED: Key<bool> = Key::new(described, 101);
 
 /// `CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED`, of a device.
 ///
 /// It needs version 11.2.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED")]
 #[rustfmt::skip]
-pub const MEMORY_POOLS_SUPPORTED: Key<bool> = Key::new(described, 145);
+pub const MEMORY_POOLS_SUPPORTED: Key<bool> = Key::new(described, 102);
 
 /// `CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_SUPPORTED`, of a device.
 ///
 /// It needs version 11.3.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_SUPPORTED")]
 #[rustfmt::skip]
-pub const GPU_DIRECT_RDMA_SUPPORTED: Key<bool> = Key::new(described, 146);
+pub const GPU_DIRECT_RDMA_SUPPORTED: Key<bool> = Key::new(described, 103);
 
 /// `CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_FLUSH_WRITES_OPTIONS`, of a device.
 ///
 /// It needs version 11.3.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_FLUSH_WRITES_OPTIONS")]
 #[rustfmt::skip]
-pub const GPU_DIRECT_RDMA_FLUSH_WRITES_OPTIONS: Key<u32> = Key::new(described, 147);
+pub const GPU_DIRECT_RDMA_FLUSH_WRITES_OPTIONS: Key<u32> = Key::new(described, 104);
 
 /// `CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WRITES_ORDERING`, of a device.
 ///
 /// It needs version 11.3.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WRITES_ORDERING")]
 #[rustfmt::skip]
-pub const GPU_DIRECT_RDMA_WRITES_ORDERING: Key<types::CUGPUDirectRDMAWritesOrdering> = Key::new(described, 148);
+pub const GPU_DIRECT_RDMA_WRITES_ORDERING: Key<types::CUGPUDirectRDMAWritesOrdering> = Key::new(described, 105);
 
 /// `CU_DEVICE_ATTRIBUTE_MEMPOOL_SUPPORTED_HANDLE_TYPES`, of a device.
 ///
 /// It needs version 11.3.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_MEMPOOL_SUPPORTED_HANDLE_TYPES")]
 #[rustfmt::skip]
-pub const MEMPOOL_SUPPORTED_HANDLE_TYPES: Key<types::CUmemAllocationHandleType> = Key::new(described, 149);
+pub const MEMPOOL_SUPPORTED_HANDLE_TYPES: Key<types::CUmemAllocationHandleType> = Key::new(described, 106);
 
 /// `CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH`, of a device.
 ///
 /// It needs version 11.8.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH")]
 #[rustfmt::skip]
-pub const CLUSTER_LAUNCH: Key<bool> = Key::new(described, 150);
+pub const CLUSTER_LAUNCH: Key<bool> = Key::new(described, 107);
 
 /// `CU_DEVICE_ATTRIBUTE_DEFERRED_MAPPING_CUDA_ARRAY_SUPPORTED`, of a device.
 ///
 /// It needs version 11.6.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_DEFERRED_MAPPING_CUDA_ARRAY_SUPPORTED")]
 #[rustfmt::skip]
-pub const DEFERRED_MAPPING_CUDA_ARRAY_SUPPORTED: Key<bool> = Key::new(described, 151);
+pub const DEFERRED_MAPPING_CUDA_ARRAY_SUPPORTED: Key<bool> = Key::new(described, 108);
 
 /// `CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS`, of a device.
 ///
 /// It needs version 11.7.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS")]
 #[rustfmt::skip]
-pub const CAN_USE_64_BIT_STREAM_MEM_OPS: Key<bool> = Key::new(described, 152);
+pub const CAN_USE_64_BIT_STREAM_MEM_OPS: Key<bool> = Key::new(described, 109);
 
 /// `CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR`, of a device.
 ///
 /// It needs version 11.7.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR")]
 #[rustfmt::skip]
-pub const CAN_USE_STREAM_WAIT_VALUE_NOR: Key<bool> = Key::new(described, 153);
+pub const CAN_USE_STREAM_WAIT_VALUE_NOR: Key<bool> = Key::new(described, 110);
 
 /// `CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED`, of a device.
 ///
 /// It needs version 11.7.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED")]
 #[rustfmt::skip]
-pub const DMA_BUF_SUPPORTED: Key<bool> = Key::new(described, 154);
+pub const DMA_BUF_SUPPORTED: Key<bool> = Key::new(described, 111);
 
 /// `CU_DEVICE_ATTRIBUTE_IPC_EVENT_SUPPORTED`, of a device.
 ///
 /// It needs version 12.0.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_IPC_EVENT_SUPPORTED")]
 #[rustfmt::skip]
-pub const IPC_EVENT_SUPPORTED: Key<bool> = Key::new(described, 155);
+pub const IPC_EVENT_SUPPORTED: Key<bool> = Key::new(described, 112);
 
 /// `CU_DEVICE_ATTRIBUTE_MEM_SYNC_DOMAIN_COUNT`, of a device.
 ///
 /// It needs version 12.0.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_MEM_SYNC_DOMAIN_COUNT")]
 #[rustfmt::skip]
-pub const MEM_SYNC_DOMAIN_COUNT: Key<i32> = Key::new(described, 156);
+pub const MEM_SYNC_DOMAIN_COUNT: Key<i32> = Key::new(described, 113);
 
 /// `CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED`, of a device.
 ///
 /// It needs version 12.0.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED")]
 #[rustfmt::skip]
-pub const TENSOR_MAP_ACCESS_SUPPORTED: Key<bool> = Key::new(described, 157);
+pub const TENSOR_MAP_ACCESS_SUPPORTED: Key<bool> = Key::new(described, 114);
 
 /// `CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_FABRIC_SUPPORTED`, of a device.
 ///
 /// It needs version 12.3.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_FABRIC_SUPPORTED")]
 #[rustfmt::skip]
-pub const HANDLE_TYPE_FABRIC_SUPPORTED: Key<bool> = Key::new(described, 158);
+pub const HANDLE_TYPE_FABRIC_SUPPORTED: Key<bool> = Key::new(described, 115);
 
 /// `CU_DEVICE_ATTRIBUTE_UNIFIED_FUNCTION_POINTERS`, of a device.
 ///
 /// It needs version 12.0.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_UNIFIED_FUNCTION_POINTERS")]
 #[rustfmt::skip]
-pub const UNIFIED_FUNCTION_POINTERS: Key<bool> = Key::new(described, 159);
+pub const UNIFIED_FUNCTION_POINTERS: Key<bool> = Key::new(described, 116);
 
 /// `CU_DEVICE_ATTRIBUTE_NUMA_CONFIG`, of a device.
 ///
 /// It needs version 12.2.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_NUMA_CONFIG")]
 #[rustfmt::skip]
-pub const NUMA_CONFIG: Key<types::CUdeviceNumaConfig> = Key::new(described, 160);
+pub const NUMA_CONFIG: Key<types::CUdeviceNumaConfig> = Key::new(described, 117);
 
 /// `CU_DEVICE_ATTRIBUTE_NUMA_ID`, of a device.
 ///
 /// It needs version 12.2.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_NUMA_ID")]
 #[rustfmt::skip]
-pub const NUMA_ID: Key<i32> = Key::new(described, 161);
+pub const NUMA_ID: Key<i32> = Key::new(described, 118);
 
 /// `CU_DEVICE_ATTRIBUTE_MULTICAST_SUPPORTED`, of a device.
 ///
 /// It needs version 12.1.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_MULTICAST_SUPPORTED")]
 #[rustfmt::skip]
-pub const MULTICAST_SUPPORTED: Key<bool> = Key::new(described, 162);
+pub const MULTICAST_SUPPORTED: Key<bool> = Key::new(described, 119);
 
 /// `CU_DEVICE_ATTRIBUTE_MPS_ENABLED`, of a device.
 ///
 /// It needs version 12.3.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_MPS_ENABLED")]
 #[rustfmt::skip]
-pub const MPS_ENABLED: Key<bool> = Key::new(described, 163);
+pub const MPS_ENABLED: Key<bool> = Key::new(described, 120);
 
 /// `CU_DEVICE_ATTRIBUTE_HOST_NUMA_ID`, of a device.
 ///
 /// It needs version 12.2.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_HOST_NUMA_ID")]
 #[rustfmt::skip]
-pub const HOST_NUMA_ID: Key<i32> = Key::new(described, 164);
+pub const HOST_NUMA_ID: Key<i32> = Key::new(described, 121);
 
 /// `CU_DEVICE_ATTRIBUTE_D3D12_CIG_SUPPORTED`, of a device.
 ///
 /// It needs version 12.5.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_D3D12_CIG_SUPPORTED")]
 #[rustfmt::skip]
-pub const D3D12_CIG_SUPPORTED: Key<bool> = Key::new(described, 165);
+pub const D3D12_CIG_SUPPORTED: Key<bool> = Key::new(described, 122);
 
 /// `CU_DEVICE_ATTRIBUTE_MEM_DECOMPRESS_ALGORITHM_MASK`, of a device.
 ///
 /// It needs version 12.8.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_MEM_DECOMPRESS_ALGORITHM_MASK")]
 #[rustfmt::skip]
-pub const MEM_DECOMPRESS_ALGORITHM_MASK: Key<u32> = Key::new(described, 166);
+pub const MEM_DECOMPRESS_ALGORITHM_MASK: Key<u32> = Key::new(described, 123);
 
 /// `CU_DEVICE_ATTRIBUTE_MEM_DECOMPRESS_MAXIMUM_LENGTH`, of a device.
 ///
 /// It needs version 12.8.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_MEM_DECOMPRESS_MAXIMUM_LENGTH")]
 #[rustfmt::skip]
-pub const MEM_DECOMPRESS_MAXIMUM_LENGTH: Key<u64> = Key::new(described, 167);
+pub const MEM_DECOMPRESS_MAXIMUM_LENGTH: Key<u64> = Key::new(described, 124);
 
 /// `CU_DEVICE_ATTRIBUTE_VULKAN_CIG_SUPPORTED`, of a device.
 ///
 /// It needs version 12.9.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_VULKAN_CIG_SUPPORTED")]
 #[rustfmt::skip]
-pub const VULKAN_CIG_SUPPORTED: Key<bool> = Key::new(described, 168);
+pub const VULKAN_CIG_SUPPORTED: Key<bool> = Key::new(described, 125);
 
 /// `CU_DEVICE_ATTRIBUTE_GPU_PCI_DEVICE_ID`, of a device.
 ///
 /// It needs version 12.8.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_GPU_PCI_DEVICE_ID")]
 #[rustfmt::skip]
-pub const GPU_PCI_DEVICE_ID: Key<u32> = Key::new(described, 169);
+pub const GPU_PCI_DEVICE_ID: Key<u32> = Key::new(described, 126);
 
 /// `CU_DEVICE_ATTRIBUTE_GPU_PCI_SUBSYSTEM_ID`, of a device.
 ///
 /// It needs version 12.8.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_GPU_PCI_SUBSYSTEM_ID")]
 #[rustfmt::skip]
-pub const GPU_PCI_SUBSYSTEM_ID: Key<u32> = Key::new(described, 170);
+pub const GPU_PCI_SUBSYSTEM_ID: Key<u32> = Key::new(described, 127);
 
 /// `CU_DEVICE_ATTRIBUTE_HOST_NUMA_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED`, of a device.
 ///
 /// It needs version 12.9.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_HOST_NUMA_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED")]
 #[rustfmt::skip]
-pub const HOST_NUMA_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED: Key<bool> = Key::new(described, 171);
+pub const HOST_NUMA_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED: Key<bool> = Key::new(described, 128);
 
 /// `CU_DEVICE_ATTRIBUTE_HOST_NUMA_MEMORY_POOLS_SUPPORTED`, of a device.
 ///
 /// It needs version 12.9.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_HOST_NUMA_MEMORY_POOLS_SUPPORTED")]
 #[rustfmt::skip]
-pub const HOST_NUMA_MEMORY_POOLS_SUPPORTED: Key<bool> = Key::new(described, 172);
+pub const HOST_NUMA_MEMORY_POOLS_SUPPORTED: Key<bool> = Key::new(described, 129);
 
 /// `CU_DEVICE_ATTRIBUTE_HOST_NUMA_MULTINODE_IPC_SUPPORTED`, of a device.
 ///
 /// It needs version 12.8.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_HOST_NUMA_MULTINODE_IPC_SUPPORTED")]
 #[rustfmt::skip]
-pub const HOST_NUMA_MULTINODE_IPC_SUPPORTED: Key<bool> = Key::new(described, 173);
+pub const HOST_NUMA_MULTINODE_IPC_SUPPORTED: Key<bool> = Key::new(described, 130);
 
 /// `CU_DEVICE_ATTRIBUTE_HOST_MEMORY_POOLS_SUPPORTED`, of a device.
 ///
 /// It needs version 13.0.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_HOST_MEMORY_POOLS_SUPPORTED")]
 #[rustfmt::skip]
-pub const HOST_MEMORY_POOLS_SUPPORTED: Key<bool> = Key::new(described, 174);
+pub const HOST_MEMORY_POOLS_SUPPORTED: Key<bool> = Key::new(described, 131);
 
 /// `CU_DEVICE_ATTRIBUTE_HOST_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED`, of a device.
 ///
 /// It needs version 13.0.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_HOST_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED")]
 #[rustfmt::skip]
-pub const HOST_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED: Key<bool> = Key::new(described, 175);
+pub const HOST_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED: Key<bool> = Key::new(described, 132);
 
 /// `CU_DEVICE_ATTRIBUTE_HOST_ALLOC_DMA_BUF_SUPPORTED`, of a device.
 ///
 /// It needs version 13.0.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_HOST_ALLOC_DMA_BUF_SUPPORTED")]
 #[rustfmt::skip]
-pub const HOST_ALLOC_DMA_BUF_SUPPORTED: Key<bool> = Key::new(described, 176);
+pub const HOST_ALLOC_DMA_BUF_SUPPORTED: Key<bool> = Key::new(described, 133);
 
 /// `CU_DEVICE_ATTRIBUTE_ONLY_PARTIAL_HOST_NATIVE_ATOMIC_SUPPORTED`, of a device.
 ///
 /// It needs version 13.0.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_ONLY_PARTIAL_HOST_NATIVE_ATOMIC_SUPPORTED")]
 #[rustfmt::skip]
-pub const ONLY_PARTIAL_HOST_NATIVE_ATOMIC_SUPPORTED: Key<bool> = Key::new(described, 177);
+pub const ONLY_PARTIAL_HOST_NATIVE_ATOMIC_SUPPORTED: Key<bool> = Key::new(described, 134);
 
 /// `CU_DEVICE_ATTRIBUTE_ATOMIC_REDUCTION_SUPPORTED`, of a device.
 ///
 /// It needs version 13.1.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_ATOMIC_REDUCTION_SUPPORTED")]
 #[rustfmt::skip]
-pub const ATOMIC_REDUCTION_SUPPORTED: Key<bool> = Key::new(described, 178);
+pub const ATOMIC_REDUCTION_SUPPORTED: Key<bool> = Key::new(described, 135);
 
 /// `CU_DEVICE_ATTRIBUTE_LOCALITY_DOMAIN_COUNT`, of a device.
 ///
 /// It needs version 13.4.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_LOCALITY_DOMAIN_COUNT")]
 #[rustfmt::skip]
-pub const LOCALITY_DOMAIN_COUNT: Key<i32> = Key::new(described, 179);
+pub const LOCALITY_DOMAIN_COUNT: Key<i32> = Key::new(described, 136);
 
 /// `CU_DEVICE_ATTRIBUTE_MAX_OVERSIZED_SHARED_MEMORY_PER_BLOCK`, of a device.
 ///
 /// It needs version 13.4.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_MAX_OVERSIZED_SHARED_MEMORY_PER_BLOCK")]
 #[rustfmt::skip]
-pub const MAX_OVERSIZED_SHARED_MEMORY_PER_BLOCK: Key<u64> = Key::new(described, 180);
+pub const MAX_OVERSIZED_SHARED_MEMORY_PER_BLOCK: Key<u64> = Key::new(described, 137);
 
 /// `CU_DEVICE_ATTRIBUTE_D3D12_CIG_STREAMS_SUPPORTED`, of a device.
 ///
 /// It needs version 13.3.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_D3D12_CIG_STREAMS_SUPPORTED")]
 #[rustfmt::skip]
-pub const D3D12_CIG_STREAMS_SUPPORTED: Key<bool> = Key::new(described, 181);
+pub const D3D12_CIG_STREAMS_SUPPORTED: Key<bool> = Key::new(described, 138);
 
 /// `CU_DEVICE_ATTRIBUTE_DMA_BUF_MMAP_SUPPORTED`, of a device.
 ///
 /// It needs version 13.3.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_DMA_BUF_MMAP_SUPPORTED")]
 #[rustfmt::skip]
-pub const DMA_BUF_MMAP_SUPPORTED: Key<bool> = Key::new(described, 182);
+pub const DMA_BUF_MMAP_SUPPORTED: Key<bool> = Key::new(described, 139);
 
 /// `CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_UNICAST_SUPPORTED`, of a device.
 ///
 /// It needs version 13.3.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_UNICAST_SUPPORTED")]
 #[rustfmt::skip]
-pub const LOGICAL_ENDPOINT_UNICAST_SUPPORTED: Key<bool> = Key::new(described, 183);
+pub const LOGICAL_ENDPOINT_UNICAST_SUPPORTED: Key<bool> = Key::new(described, 140);
 
 /// `CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_MULTICAST_SUPPORTED`, of a device.
 ///
 /// It needs version 13.3.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_MULTICAST_SUPPORTED")]
 #[rustfmt::skip]
-pub const LOGICAL_ENDPOINT_MULTICAST_SUPPORTED: Key<bool> = Key::new(described, 184);
+pub const LOGICAL_ENDPOINT_MULTICAST_SUPPORTED: Key<bool> = Key::new(described, 141);
 
 /// `CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_COUNTED_OPS_SUPPORTED`, of a device.
 ///
 /// It needs version 13.3.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_COUNTED_OPS_SUPPORTED")]
 #[rustfmt::skip]
-pub const LOGICAL_ENDPOINT_COUNTED_OPS_SUPPORTED: Key<bool> = Key::new(described, 185);
+pub const LOGICAL_ENDPOINT_COUNTED_OPS_SUPPORTED: Key<bool> = Key::new(described, 142);
 
 /// `CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_UNICAST_ACCESS_ON_OWNER_DEVICE_SUPPORTED`, of a device.
 ///
 /// It needs version 13.3.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_UNICAST_ACCESS_ON_OWNER_DEVICE_SUPPORTED")]
 #[rustfmt::skip]
-pub const LOGICAL_ENDPOINT_UNICAST_ACCESS_ON_OWNER_DEVICE_SUPPORTED: Key<bool> = Key::new(described, 186);
+pub const LOGICAL_ENDPOINT_UNICAST_ACCESS_ON_OWNER_DEVICE_SUPPORTED: Key<bool> = Key::new(described, 143);
 
 /// `CU_DEVICE_ATTRIBUTE_LOCALITY_DOMAIN_MULTIPROCESSOR_COUNT`, of a device.
 ///
 /// It needs version 13.4.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_LOCALITY_DOMAIN_MULTIPROCESSOR_COUNT")]
 #[rustfmt::skip]
-pub const LOCALITY_DOMAIN_MULTIPROCESSOR_COUNT: Key<i32> = Key::new(described, 187);
+pub const LOCALITY_DOMAIN_MULTIPROCESSOR_COUNT: Key<i32> = Key::new(described, 144);
 
 /// `CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_SUPPORTED_HANDLE_TYPES`, of a device.
 ///
 /// It needs version 13.4.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_SUPPORTED_HANDLE_TYPES")]
 #[rustfmt::skip]
-pub const LOGICAL_ENDPOINT_SUPPORTED_HANDLE_TYPES: Key<u32> = Key::new(described, 188);
+pub const LOGICAL_ENDPOINT_SUPPORTED_HANDLE_TYPES: Key<u32> = Key::new(described, 145);
 
 /// `CU_DEVICE_ATTRIBUTE_VULKAN_CIG_STREAMS_SUPPORTED`, of a device.
 ///
 /// It needs version 13.5.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_VULKAN_CIG_STREAMS_SUPPORTED")]
 #[rustfmt::skip]
-pub const VULKAN_CIG_STREAMS_SUPPORTED: Key<bool> = Key::new(described, 189);
+pub const VULKAN_CIG_STREAMS_SUPPORTED: Key<bool> = Key::new(described, 146);
 
 /// `CU_DEVICE_ATTRIBUTE_TENSOR_MAP_LARGE_TENSOR_MIN_SIZE`, of a device.
 ///
 /// It needs version 13.5.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_TENSOR_MAP_LARGE_TENSOR_MIN_SIZE")]
 #[rustfmt::skip]
-pub const TENSOR_MAP_LARGE_TENSOR_MIN_SIZE: Key<i32> = Key::new(described, 190);
+pub const TENSOR_MAP_LARGE_TENSOR_MIN_SIZE: Key<i32> = Key::new(described, 147);
 
 /// `CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_LOCALIZED_MEMORY_SUPPORTED`, of a device.
 ///
 /// It needs version 13.4.
 #[doc(alias = "CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_LOCALIZED_MEMORY_SUPPORTED")]
 #[rustfmt::skip]
-pub const GPU_DIRECT_RDMA_WITH_LOCALIZED_MEMORY_SUPPORTED: Key<bool> = Key::new(described, 191);
+pub const GPU_DIRECT_RDMA_WITH_LOCALIZED_MEMORY_SUPPORTED: Key<bool> = Key::new(described, 148);
 
 /// `vendor`, of a device.
 ///

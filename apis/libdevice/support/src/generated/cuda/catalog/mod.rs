@@ -28,59 +28,16 @@ const ALL_NAMES: &str = "\
     CU_DEVICE_ATTRIBUTE_GPU_OVERLAP CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT \
     CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT CU_DEVICE_ATTRIBUTE_INTEGRATED \
     CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY CU_DEVICE_ATTRIBUTE_COMPUTE_MODE \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_WIDTH \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_WIDTH \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_HEIGHT \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_WIDTH \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_HEIGHT \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_LAYERS \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_WIDTH \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_HEIGHT \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_NUMSLICES \
     CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS \
     CU_DEVICE_ATTRIBUTE_ECC_ENABLED CU_DEVICE_ATTRIBUTE_PCI_BUS_ID \
     CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID CU_DEVICE_ATTRIBUTE_TCC_DRIVER \
     CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH \
     CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR \
     CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_WIDTH \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_LAYERS \
-    CU_DEVICE_ATTRIBUTE_CAN_TEX2D_GATHER \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_WIDTH \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_HEIGHT \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH_ALTERNATE \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT_ALTERNATE \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH_ALTERNATE \
-    CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_WIDTH \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_LAYERED_WIDTH \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_LAYERED_LAYERS \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_WIDTH \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_WIDTH \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_HEIGHT \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_WIDTH \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_HEIGHT \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_DEPTH \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_LAYERED_WIDTH \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_LAYERED_LAYERS \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_WIDTH \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_HEIGHT \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_LAYERS \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_WIDTH \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_LAYERED_WIDTH \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_LAYERED_LAYERS \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LINEAR_WIDTH \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_WIDTH \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_HEIGHT \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_PITCH \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_MIPMAPPED_WIDTH \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_MIPMAPPED_HEIGHT \
+    CU_DEVICE_ATTRIBUTE_CAN_TEX2D_GATHER CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID \
+    CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT \
     CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR \
     CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR \
-    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_MIPMAPPED_WIDTH \
     CU_DEVICE_ATTRIBUTE_STREAM_PRIORITIES_SUPPORTED \
     CU_DEVICE_ATTRIBUTE_GLOBAL_L1_CACHE_SUPPORTED \
     CU_DEVICE_ATTRIBUTE_LOCAL_L1_CACHE_SUPPORTED \
@@ -253,7 +210,7 @@ pub static API: Api = Api {
     reads_names: None,
     entry_point_count: 9,
     extension_count: 1,
-    property_count: 192,
+    property_count: 149,
     names: NAMES,
 };
 
@@ -502,18 +459,6 @@ pub static CATALOG: Catalog = Catalog {
         CU_DEVICE_ATTRIBUTE_GPU_OVERLAP\0\
         CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT\0\
         CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_WIDTH\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_WIDTH\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_HEIGHT\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_WIDTH\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_HEIGHT\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_LAYERS\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_WIDTH\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_HEIGHT\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_NUMSLICES\0\
         CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT\0\
         CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS\0\
         CU_DEVICE_ATTRIBUTE_ECC_ENABLED\0\
@@ -524,39 +469,8 @@ pub static CATALOG: Catalog = Catalog {
         CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR\0\
         CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT\0\
         CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_WIDTH\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_LAYERS\0\
         CU_DEVICE_ATTRIBUTE_CAN_TEX2D_GATHER\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_WIDTH\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_HEIGHT\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH_ALTERNATE\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT_ALTERNATE\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH_ALTERNATE\0\
         CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_WIDTH\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_LAYERED_WIDTH\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_LAYERED_LAYERS\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_WIDTH\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_WIDTH\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_HEIGHT\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_WIDTH\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_HEIGHT\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_DEPTH\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_LAYERED_WIDTH\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_LAYERED_LAYERS\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_WIDTH\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_HEIGHT\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_LAYERS\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_WIDTH\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_LAYERED_WIDTH\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_LAYERED_LAYERS\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LINEAR_WIDTH\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_WIDTH\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_HEIGHT\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_PITCH\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_MIPMAPPED_WIDTH\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_MIPMAPPED_HEIGHT\0\
-        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_MIPMAPPED_WIDTH\0\
         CU_DEVICE_ATTRIBUTE_STREAM_PRIORITIES_SUPPORTED\0\
         CU_DEVICE_ATTRIBUTE_GLOBAL_L1_CACHE_SUPPORTED\0\
         CU_DEVICE_ATTRIBUTE_LOCAL_L1_CACHE_SUPPORTED\0\
@@ -665,37 +579,31 @@ pub static CATALOG: Catalog = Catalog {
         216, 231, 273, 288, 311, 330, 375, 420, 425, 442, 457, 469,
         503, 534, 568, 575, 608, 634, 643, 651, 661, 666, 670, 675,
         689, 719, 732, 747, 764, 768, 804, 840, 876, 911, 946, 981,
-        1025, 1067, 1097, 1141, 1181, 1212, 1250, 1282, 1322, 1362, 1406, 1450,
-        1495, 1539, 1584, 1628, 1680, 1733, 1786, 1836, 1887, 1941, 1979, 2018,
-        2050, 2081, 2119, 2163, 2197, 2248, 2287, 2326, 2378, 2431, 2468, 2519,
-        2571, 2625, 2680, 2734, 2778, 2827, 2884, 2942, 2986, 3030, 3075, 3119,
-        3164, 3208, 3260, 3313, 3365, 3418, 3471, 3520, 3577, 3635, 3686, 3737,
-        3789, 3840, 3894, 3949, 4003, 4051, 4097, 4142, 4199, 4252, 4287, 4323,
-        4368, 4417, 4475, 4518, 4564, 4613, 4673, 4719, 4772, 4825, 4864, 4916,
-        4970, 5014, 5058, 5123, 5179, 5236, 5292, 5356, 5411, 5470, 5520, 5570,
-        5619, 5669, 5729, 5782, 5830, 5884, 5941, 5984, 6030, 6087, 6139, 6190,
-        6225, 6283, 6333, 6383, 6421, 6461, 6503, 6551, 6600, 6646, 6678, 6706,
-        6746, 6778, 6811, 6851, 6901, 6951, 6992, 7030, 7071, 7137, 7190, 7244,
-        7292, 7353, 7402, 7464, 7511, 7553, 7611, 7659, 7702, 7757, 7814, 7873,
-        7951, 8008, 8068, 8117, 8170, 8238, 8250, 8265, 8278, 8294, 8309, 8329,
-        8340, 8354, 8367, 8388, 8404, 8417, 8438, 8454, 8474, 8491, 8498,
+        1025, 1067, 1097, 1141, 1181, 1212, 1250, 1282, 1322, 1362, 1400, 1439,
+        1471, 1502, 1540, 1584, 1618, 1669, 1708, 1747, 1784, 1828, 1876, 1922,
+        1967, 2024, 2077, 2112, 2148, 2193, 2242, 2300, 2343, 2389, 2438, 2498,
+        2544, 2597, 2650, 2689, 2741, 2795, 2839, 2883, 2948, 3004, 3061, 3117,
+        3181, 3236, 3295, 3345, 3395, 3444, 3494, 3554, 3607, 3655, 3709, 3766,
+        3809, 3855, 3912, 3964, 4015, 4050, 4108, 4158, 4208, 4246, 4286, 4328,
+        4376, 4425, 4471, 4503, 4531, 4571, 4603, 4636, 4676, 4726, 4776, 4817,
+        4855, 4896, 4962, 5015, 5069, 5117, 5178, 5227, 5289, 5336, 5378, 5436,
+        5484, 5527, 5582, 5639, 5698, 5776, 5833, 5893, 5942, 5995, 6063, 6075,
+        6090, 6103, 6119, 6134, 6154, 6165, 6179, 6192, 6213, 6229, 6242, 6263,
+        6279, 6299, 6316, 6323,
     ],
     text_lists: &[],
     numbers: &[
         0, 18, 8, 16, 1, 75, 76, 50, 33, 34, 20, 10,
         2, 3, 4, 5, 6, 7, 9, 11, 12, 13, 14, 15,
-        17, 19, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30,
-        31, 32, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44,
-        45, 46, 47, 48, 49, 51, 52, 53, 54, 55, 56, 57,
-        58, 59, 60, 61, 62, 63, 64, 65, 66, 67, 68, 69,
-        70, 71, 72, 73, 74, 77, 78, 79, 80, 81, 82, 83,
-        84, 85, 86, 87, 88, 89, 90, 91, 92, 93, 94, 95,
-        96, 97, 98, 99, 100, 101, 102, 103, 104, 105, 106, 107,
-        108, 109, 110, 111, 112, 113, 114, 115, 116, 117, 118, 119,
-        120, 121, 122, 123, 124, 125, 126, 127, 128, 129, 130, 131,
-        132, 133, 134, 135, 136, 137, 138, 139, 140, 141, 142, 143,
-        144, 145, 146, 147, 148, 149, 150, 151, 152, 153, 154, 155,
-        156, 157, 158, 159, 160, 161,
+        17, 19, 30, 31, 32, 35, 36, 37, 38, 39, 40, 41,
+        44, 51, 78, 79, 80, 81, 82, 83, 84, 85, 86, 87,
+        88, 89, 90, 91, 92, 93, 94, 95, 96, 97, 98, 99,
+        100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111,
+        112, 113, 114, 115, 116, 117, 118, 119, 120, 121, 122, 123,
+        124, 125, 126, 127, 128, 129, 130, 131, 132, 133, 134, 135,
+        136, 137, 138, 139, 140, 141, 142, 143, 144, 145, 146, 147,
+        148, 149, 150, 151, 152, 153, 154, 155, 156, 157, 158, 159,
+        160, 161,
     ],
     versions: &[
         Version::of([11, 4]),
@@ -723,18 +631,18 @@ pub static CATALOG: Catalog = Catalog {
         Version::of([2, 0]),
     ],
     extensions: { use {Scope::*}; &[
-        /* subset */ ExtensionRow { name: TextId(213), scope: Library, conditions: Conditions(23, 1), base: None, functions: Functions(0, 8) },
+        /* subset */ ExtensionRow { name: TextId(170), scope: Library, conditions: Conditions(23, 1), base: None, functions: Functions(0, 8) },
     ] },
     extension_lists: &[],
     functions: { use {Lookup::*}; &[
-        /* cuCtxCreate_v2 */ FunctionRow { symbol: TextId(198), lookup: Versioned(TextId(197), VersionId(19)), is_optional: false, is_proven: true, conditions: Conditions(0, 0), aliases: Aliases(0, 0) },
-        /* cuCtxDestroy_v2 */ FunctionRow { symbol: TextId(200), lookup: Versioned(TextId(199), VersionId(20)), is_optional: false, is_proven: true, conditions: Conditions(0, 0), aliases: Aliases(0, 0) },
-        /* cuLaunchKernel */ FunctionRow { symbol: TextId(201), lookup: Streamed(TextId(201), VersionId(20), TextId(202), VersionId(21)), is_optional: false, is_proven: true, conditions: Conditions(0, 0), aliases: Aliases(0, 0) },
-        /* cuMemAlloc_v2 */ FunctionRow { symbol: TextId(204), lookup: Versioned(TextId(203), VersionId(19)), is_optional: false, is_proven: true, conditions: Conditions(0, 0), aliases: Aliases(0, 0) },
-        /* cuMemcpyDtoH_v2 */ FunctionRow { symbol: TextId(207), lookup: Streamed(TextId(205), VersionId(19), TextId(206), VersionId(21)), is_optional: false, is_proven: true, conditions: Conditions(0, 0), aliases: Aliases(0, 0) },
-        /* cuMemcpyHtoD_v2 */ FunctionRow { symbol: TextId(210), lookup: Streamed(TextId(208), VersionId(19), TextId(209), VersionId(21)), is_optional: false, is_proven: true, conditions: Conditions(0, 0), aliases: Aliases(0, 0) },
-        /* cuModuleGetFunction */ FunctionRow { symbol: TextId(211), lookup: Versioned(TextId(211), VersionId(22)), is_optional: false, is_proven: true, conditions: Conditions(0, 0), aliases: Aliases(0, 0) },
-        /* cuModuleLoadData */ FunctionRow { symbol: TextId(212), lookup: Versioned(TextId(212), VersionId(22)), is_optional: false, is_proven: true, conditions: Conditions(0, 0), aliases: Aliases(0, 0) },
+        /* cuCtxCreate_v2 */ FunctionRow { symbol: TextId(155), lookup: Versioned(TextId(154), VersionId(19)), is_optional: false, is_proven: true, conditions: Conditions(0, 0), aliases: Aliases(0, 0) },
+        /* cuCtxDestroy_v2 */ FunctionRow { symbol: TextId(157), lookup: Versioned(TextId(156), VersionId(20)), is_optional: false, is_proven: true, conditions: Conditions(0, 0), aliases: Aliases(0, 0) },
+        /* cuLaunchKernel */ FunctionRow { symbol: TextId(158), lookup: Streamed(TextId(158), VersionId(20), TextId(159), VersionId(21)), is_optional: false, is_proven: true, conditions: Conditions(0, 0), aliases: Aliases(0, 0) },
+        /* cuMemAlloc_v2 */ FunctionRow { symbol: TextId(161), lookup: Versioned(TextId(160), VersionId(19)), is_optional: false, is_proven: true, conditions: Conditions(0, 0), aliases: Aliases(0, 0) },
+        /* cuMemcpyDtoH_v2 */ FunctionRow { symbol: TextId(164), lookup: Streamed(TextId(162), VersionId(19), TextId(163), VersionId(21)), is_optional: false, is_proven: true, conditions: Conditions(0, 0), aliases: Aliases(0, 0) },
+        /* cuMemcpyHtoD_v2 */ FunctionRow { symbol: TextId(167), lookup: Streamed(TextId(165), VersionId(19), TextId(166), VersionId(21)), is_optional: false, is_proven: true, conditions: Conditions(0, 0), aliases: Aliases(0, 0) },
+        /* cuModuleGetFunction */ FunctionRow { symbol: TextId(168), lookup: Versioned(TextId(168), VersionId(22)), is_optional: false, is_proven: true, conditions: Conditions(0, 0), aliases: Aliases(0, 0) },
+        /* cuModuleLoadData */ FunctionRow { symbol: TextId(169), lookup: Versioned(TextId(169), VersionId(22)), is_optional: false, is_proven: true, conditions: Conditions(0, 0), aliases: Aliases(0, 0) },
     ] },
     aliases: &[],
     fallbacks: &[],
@@ -792,146 +700,103 @@ pub static CATALOG: Catalog = Catalog {
         /* CU_DEVICE_ATTRIBUTE_GPU_OVERLAP */ PropertyRow { name: TextId(54), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(23))), is_portable: false, varies: false },
         /* CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT */ PropertyRow { name: TextId(55), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(24))), is_portable: false, varies: false },
         /* CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY */ PropertyRow { name: TextId(56), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(25))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_WIDTH */ PropertyRow { name: TextId(57), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(26))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_WIDTH */ PropertyRow { name: TextId(58), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(27))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_HEIGHT */ PropertyRow { name: TextId(59), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(28))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH */ PropertyRow { name: TextId(60), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(29))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT */ PropertyRow { name: TextId(61), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(30))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH */ PropertyRow { name: TextId(62), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(31))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_WIDTH */ PropertyRow { name: TextId(63), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(32))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_HEIGHT */ PropertyRow { name: TextId(64), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(33))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_LAYERS */ PropertyRow { name: TextId(65), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(34))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_WIDTH */ PropertyRow { name: TextId(66), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(32))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_HEIGHT */ PropertyRow { name: TextId(67), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(33))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_ARRAY_NUMSLICES */ PropertyRow { name: TextId(68), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(34))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT */ PropertyRow { name: TextId(69), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(3), NumberId(35))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS */ PropertyRow { name: TextId(70), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(36))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_ECC_ENABLED */ PropertyRow { name: TextId(71), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(37))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_TCC_DRIVER */ PropertyRow { name: TextId(72), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(38))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE */ PropertyRow { name: TextId(73), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(39))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH */ PropertyRow { name: TextId(74), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(40))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE */ PropertyRow { name: TextId(75), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(3), NumberId(41))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR */ PropertyRow { name: TextId(76), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(42))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT */ PropertyRow { name: TextId(77), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(43))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING */ PropertyRow { name: TextId(78), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(44))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_WIDTH */ PropertyRow { name: TextId(79), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(45))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LAYERED_LAYERS */ PropertyRow { name: TextId(80), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(46))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_CAN_TEX2D_GATHER */ PropertyRow { name: TextId(81), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(47))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_WIDTH */ PropertyRow { name: TextId(82), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(48))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_HEIGHT */ PropertyRow { name: TextId(83), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(49))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH_ALTERNATE */ PropertyRow { name: TextId(84), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(50))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT_ALTERNATE */ PropertyRow { name: TextId(85), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(51))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH_ALTERNATE */ PropertyRow { name: TextId(86), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(52))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT */ PropertyRow { name: TextId(87), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(3), NumberId(53))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_WIDTH */ PropertyRow { name: TextId(88), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(54))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_LAYERED_WIDTH */ PropertyRow { name: TextId(89), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(55))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURECUBEMAP_LAYERED_LAYERS */ PropertyRow { name: TextId(90), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(56))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_WIDTH */ PropertyRow { name: TextId(91), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(57))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_WIDTH */ PropertyRow { name: TextId(92), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(58))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_HEIGHT */ PropertyRow { name: TextId(93), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(59))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_WIDTH */ PropertyRow { name: TextId(94), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(60))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_HEIGHT */ PropertyRow { name: TextId(95), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(61))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_DEPTH */ PropertyRow { name: TextId(96), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(62))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_LAYERED_WIDTH */ PropertyRow { name: TextId(97), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(63))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_LAYERED_LAYERS */ PropertyRow { name: TextId(98), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(64))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_WIDTH */ PropertyRow { name: TextId(99), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(65))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_HEIGHT */ PropertyRow { name: TextId(100), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(66))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_LAYERED_LAYERS */ PropertyRow { name: TextId(101), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(67))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_WIDTH */ PropertyRow { name: TextId(102), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(68))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_LAYERED_WIDTH */ PropertyRow { name: TextId(103), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(69))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACECUBEMAP_LAYERED_LAYERS */ PropertyRow { name: TextId(104), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(70))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LINEAR_WIDTH */ PropertyRow { name: TextId(105), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(71))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_WIDTH */ PropertyRow { name: TextId(106), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(72))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_HEIGHT */ PropertyRow { name: TextId(107), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(73))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_PITCH */ PropertyRow { name: TextId(108), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(3), NumberId(74))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_MIPMAPPED_WIDTH */ PropertyRow { name: TextId(109), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(75))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_MIPMAPPED_HEIGHT */ PropertyRow { name: TextId(110), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(76))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_MIPMAPPED_WIDTH */ PropertyRow { name: TextId(111), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(77))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_STREAM_PRIORITIES_SUPPORTED */ PropertyRow { name: TextId(112), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(78))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_GLOBAL_L1_CACHE_SUPPORTED */ PropertyRow { name: TextId(113), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(79))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_LOCAL_L1_CACHE_SUPPORTED */ PropertyRow { name: TextId(114), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(80))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR */ PropertyRow { name: TextId(115), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(3), NumberId(81))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR */ PropertyRow { name: TextId(116), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(82))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY */ PropertyRow { name: TextId(117), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(83))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MULTI_GPU_BOARD */ PropertyRow { name: TextId(118), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(84))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MULTI_GPU_BOARD_GROUP_ID */ PropertyRow { name: TextId(119), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(85))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED */ PropertyRow { name: TextId(120), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(86))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO */ PropertyRow { name: TextId(121), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(87))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS */ PropertyRow { name: TextId(122), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(88))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS */ PropertyRow { name: TextId(123), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(89))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_COMPUTE_PREEMPTION_SUPPORTED */ PropertyRow { name: TextId(124), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(90))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM */ PropertyRow { name: TextId(125), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(91))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_MEM_OPS_V1 */ PropertyRow { name: TextId(126), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(92))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS_V1 */ PropertyRow { name: TextId(127), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(93))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR_V1 */ PropertyRow { name: TextId(128), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(94))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH */ PropertyRow { name: TextId(129), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(95))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_COOPERATIVE_MULTI_DEVICE_LAUNCH */ PropertyRow { name: TextId(130), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(96))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN */ PropertyRow { name: TextId(131), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(3), NumberId(97))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_CAN_FLUSH_REMOTE_WRITES */ PropertyRow { name: TextId(132), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(98))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED */ PropertyRow { name: TextId(133), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(99))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES */ PropertyRow { name: TextId(134), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(100))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_DIRECT_MANAGED_MEM_ACCESS_FROM_HOST */ PropertyRow { name: TextId(135), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(101))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_VIRTUAL_ADDRESS_MANAGEMENT_SUPPORTED */ PropertyRow { name: TextId(136), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(102))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED */ PropertyRow { name: TextId(137), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(102))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED */ PropertyRow { name: TextId(138), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(103))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_WIN32_HANDLE_SUPPORTED */ PropertyRow { name: TextId(139), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(104))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_WIN32_KMT_HANDLE_SUPPORTED */ PropertyRow { name: TextId(140), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(105))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR */ PropertyRow { name: TextId(141), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(106))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED */ PropertyRow { name: TextId(142), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(107))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAX_PERSISTING_L2_CACHE_SIZE */ PropertyRow { name: TextId(143), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(3), NumberId(108))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAX_ACCESS_POLICY_WINDOW_SIZE */ PropertyRow { name: TextId(144), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(3), NumberId(109))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED */ PropertyRow { name: TextId(145), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(110))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK */ PropertyRow { name: TextId(146), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(3), NumberId(111))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_SPARSE_CUDA_ARRAY_SUPPORTED */ PropertyRow { name: TextId(147), scope: Device, conditions: Conditions(5, 1), origin: Read(Query(ReadId(2), NumberId(112))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED */ PropertyRow { name: TextId(148), scope: Device, conditions: Conditions(5, 1), origin: Read(Query(ReadId(2), NumberId(113))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_TIMELINE_SEMAPHORE_INTEROP_SUPPORTED */ PropertyRow { name: TextId(149), scope: Device, conditions: Conditions(6, 1), origin: Read(Query(ReadId(2), NumberId(114))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED */ PropertyRow { name: TextId(150), scope: Device, conditions: Conditions(6, 1), origin: Read(Query(ReadId(2), NumberId(115))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_SUPPORTED */ PropertyRow { name: TextId(151), scope: Device, conditions: Conditions(7, 1), origin: Read(Query(ReadId(2), NumberId(116))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_FLUSH_WRITES_OPTIONS */ PropertyRow { name: TextId(152), scope: Device, conditions: Conditions(7, 1), origin: Read(Query(ReadId(9), NumberId(117))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WRITES_ORDERING */ PropertyRow { name: TextId(153), scope: Device, conditions: Conditions(7, 1), origin: Read(Query(ReadId(10), NumberId(118))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MEMPOOL_SUPPORTED_HANDLE_TYPES */ PropertyRow { name: TextId(154), scope: Device, conditions: Conditions(7, 1), origin: Read(Query(ReadId(11), NumberId(119))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH */ PropertyRow { name: TextId(155), scope: Device, conditions: Conditions(8, 1), origin: Read(Query(ReadId(2), NumberId(120))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_DEFERRED_MAPPING_CUDA_ARRAY_SUPPORTED */ PropertyRow { name: TextId(156), scope: Device, conditions: Conditions(9, 1), origin: Read(Query(ReadId(2), NumberId(121))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS */ PropertyRow { name: TextId(157), scope: Device, conditions: Conditions(10, 1), origin: Read(Query(ReadId(2), NumberId(122))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR */ PropertyRow { name: TextId(158), scope: Device, conditions: Conditions(10, 1), origin: Read(Query(ReadId(2), NumberId(123))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED */ PropertyRow { name: TextId(159), scope: Device, conditions: Conditions(10, 1), origin: Read(Query(ReadId(2), NumberId(124))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_IPC_EVENT_SUPPORTED */ PropertyRow { name: TextId(160), scope: Device, conditions: Conditions(11, 1), origin: Read(Query(ReadId(2), NumberId(125))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MEM_SYNC_DOMAIN_COUNT */ PropertyRow { name: TextId(161), scope: Device, conditions: Conditions(11, 1), origin: Read(Query(ReadId(4), NumberId(126))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED */ PropertyRow { name: TextId(162), scope: Device, conditions: Conditions(11, 1), origin: Read(Query(ReadId(2), NumberId(127))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_FABRIC_SUPPORTED */ PropertyRow { name: TextId(163), scope: Device, conditions: Conditions(12, 1), origin: Read(Query(ReadId(2), NumberId(128))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_UNIFIED_FUNCTION_POINTERS */ PropertyRow { name: TextId(164), scope: Device, conditions: Conditions(11, 1), origin: Read(Query(ReadId(2), NumberId(129))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_NUMA_CONFIG */ PropertyRow { name: TextId(165), scope: Device, conditions: Conditions(13, 1), origin: Read(Query(ReadId(12), NumberId(130))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_NUMA_ID */ PropertyRow { name: TextId(166), scope: Device, conditions: Conditions(13, 1), origin: Read(Query(ReadId(4), NumberId(131))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MULTICAST_SUPPORTED */ PropertyRow { name: TextId(167), scope: Device, conditions: Conditions(14, 1), origin: Read(Query(ReadId(2), NumberId(132))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MPS_ENABLED */ PropertyRow { name: TextId(168), scope: Device, conditions: Conditions(12, 1), origin: Read(Query(ReadId(2), NumberId(133))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_HOST_NUMA_ID */ PropertyRow { name: TextId(169), scope: Device, conditions: Conditions(13, 1), origin: Read(Query(ReadId(4), NumberId(134))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_D3D12_CIG_SUPPORTED */ PropertyRow { name: TextId(170), scope: Device, conditions: Conditions(15, 1), origin: Read(Query(ReadId(2), NumberId(135))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MEM_DECOMPRESS_ALGORITHM_MASK */ PropertyRow { name: TextId(171), scope: Device, conditions: Conditions(16, 1), origin: Read(Query(ReadId(9), NumberId(136))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MEM_DECOMPRESS_MAXIMUM_LENGTH */ PropertyRow { name: TextId(172), scope: Device, conditions: Conditions(16, 1), origin: Read(Query(ReadId(3), NumberId(137))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_VULKAN_CIG_SUPPORTED */ PropertyRow { name: TextId(173), scope: Device, conditions: Conditions(17, 1), origin: Read(Query(ReadId(2), NumberId(138))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_GPU_PCI_DEVICE_ID */ PropertyRow { name: TextId(174), scope: Device, conditions: Conditions(16, 1), origin: Read(Query(ReadId(9), NumberId(139))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_GPU_PCI_SUBSYSTEM_ID */ PropertyRow { name: TextId(175), scope: Device, conditions: Conditions(16, 1), origin: Read(Query(ReadId(9), NumberId(140))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_HOST_NUMA_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED */ PropertyRow { name: TextId(176), scope: Device, conditions: Conditions(17, 1), origin: Read(Query(ReadId(2), NumberId(141))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_HOST_NUMA_MEMORY_POOLS_SUPPORTED */ PropertyRow { name: TextId(177), scope: Device, conditions: Conditions(17, 1), origin: Read(Query(ReadId(2), NumberId(142))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_HOST_NUMA_MULTINODE_IPC_SUPPORTED */ PropertyRow { name: TextId(178), scope: Device, conditions: Conditions(16, 1), origin: Read(Query(ReadId(2), NumberId(143))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_HOST_MEMORY_POOLS_SUPPORTED */ PropertyRow { name: TextId(179), scope: Device, conditions: Conditions(18, 1), origin: Read(Query(ReadId(2), NumberId(144))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_HOST_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED */ PropertyRow { name: TextId(180), scope: Device, conditions: Conditions(18, 1), origin: Read(Query(ReadId(2), NumberId(145))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_HOST_ALLOC_DMA_BUF_SUPPORTED */ PropertyRow { name: TextId(181), scope: Device, conditions: Conditions(18, 1), origin: Read(Query(ReadId(2), NumberId(146))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_ONLY_PARTIAL_HOST_NATIVE_ATOMIC_SUPPORTED */ PropertyRow { name: TextId(182), scope: Device, conditions: Conditions(18, 1), origin: Read(Query(ReadId(2), NumberId(147))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_ATOMIC_REDUCTION_SUPPORTED */ PropertyRow { name: TextId(183), scope: Device, conditions: Conditions(19, 1), origin: Read(Query(ReadId(2), NumberId(148))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_LOCALITY_DOMAIN_COUNT */ PropertyRow { name: TextId(184), scope: Device, conditions: Conditions(20, 1), origin: Read(Query(ReadId(4), NumberId(149))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_MAX_OVERSIZED_SHARED_MEMORY_PER_BLOCK */ PropertyRow { name: TextId(185), scope: Device, conditions: Conditions(20, 1), origin: Read(Query(ReadId(3), NumberId(150))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_D3D12_CIG_STREAMS_SUPPORTED */ PropertyRow { name: TextId(186), scope: Device, conditions: Conditions(21, 1), origin: Read(Query(ReadId(2), NumberId(151))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_DMA_BUF_MMAP_SUPPORTED */ PropertyRow { name: TextId(187), scope: Device, conditions: Conditions(21, 1), origin: Read(Query(ReadId(2), NumberId(152))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_UNICAST_SUPPORTED */ PropertyRow { name: TextId(188), scope: Device, conditions: Conditions(21, 1), origin: Read(Query(ReadId(2), NumberId(153))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_MULTICAST_SUPPORTED */ PropertyRow { name: TextId(189), scope: Device, conditions: Conditions(21, 1), origin: Read(Query(ReadId(2), NumberId(154))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_COUNTED_OPS_SUPPORTED */ PropertyRow { name: TextId(190), scope: Device, conditions: Conditions(21, 1), origin: Read(Query(ReadId(2), NumberId(155))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_UNICAST_ACCESS_ON_OWNER_DEVICE_SUPPORTED */ PropertyRow { name: TextId(191), scope: Device, conditions: Conditions(21, 1), origin: Read(Query(ReadId(2), NumberId(156))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_LOCALITY_DOMAIN_MULTIPROCESSOR_COUNT */ PropertyRow { name: TextId(192), scope: Device, conditions: Conditions(20, 1), origin: Read(Query(ReadId(4), NumberId(157))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_SUPPORTED_HANDLE_TYPES */ PropertyRow { name: TextId(193), scope: Device, conditions: Conditions(20, 1), origin: Read(Query(ReadId(9), NumberId(158))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_VULKAN_CIG_STREAMS_SUPPORTED */ PropertyRow { name: TextId(194), scope: Device, conditions: Conditions(22, 1), origin: Read(Query(ReadId(2), NumberId(159))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_TENSOR_MAP_LARGE_TENSOR_MIN_SIZE */ PropertyRow { name: TextId(195), scope: Device, conditions: Conditions(22, 1), origin: Read(Query(ReadId(4), NumberId(160))), is_portable: false, varies: false },
-        /* CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_LOCALIZED_MEMORY_SUPPORTED */ PropertyRow { name: TextId(196), scope: Device, conditions: Conditions(20, 1), origin: Read(Query(ReadId(2), NumberId(161))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT */ PropertyRow { name: TextId(57), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(3), NumberId(26))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS */ PropertyRow { name: TextId(58), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(27))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_ECC_ENABLED */ PropertyRow { name: TextId(59), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(28))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_TCC_DRIVER */ PropertyRow { name: TextId(60), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(29))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE */ PropertyRow { name: TextId(61), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(30))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH */ PropertyRow { name: TextId(62), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(31))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE */ PropertyRow { name: TextId(63), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(3), NumberId(32))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR */ PropertyRow { name: TextId(64), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(33))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT */ PropertyRow { name: TextId(65), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(34))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING */ PropertyRow { name: TextId(66), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(35))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_CAN_TEX2D_GATHER */ PropertyRow { name: TextId(67), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(36))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT */ PropertyRow { name: TextId(68), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(3), NumberId(37))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_STREAM_PRIORITIES_SUPPORTED */ PropertyRow { name: TextId(69), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(38))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_GLOBAL_L1_CACHE_SUPPORTED */ PropertyRow { name: TextId(70), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(39))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_LOCAL_L1_CACHE_SUPPORTED */ PropertyRow { name: TextId(71), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(40))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR */ PropertyRow { name: TextId(72), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(3), NumberId(41))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR */ PropertyRow { name: TextId(73), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(42))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY */ PropertyRow { name: TextId(74), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(43))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_MULTI_GPU_BOARD */ PropertyRow { name: TextId(75), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(44))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_MULTI_GPU_BOARD_GROUP_ID */ PropertyRow { name: TextId(76), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(45))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED */ PropertyRow { name: TextId(77), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(46))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO */ PropertyRow { name: TextId(78), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(47))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS */ PropertyRow { name: TextId(79), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(48))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS */ PropertyRow { name: TextId(80), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(49))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_COMPUTE_PREEMPTION_SUPPORTED */ PropertyRow { name: TextId(81), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(50))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM */ PropertyRow { name: TextId(82), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(51))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_MEM_OPS_V1 */ PropertyRow { name: TextId(83), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(52))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS_V1 */ PropertyRow { name: TextId(84), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(53))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR_V1 */ PropertyRow { name: TextId(85), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(54))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH */ PropertyRow { name: TextId(86), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(55))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_COOPERATIVE_MULTI_DEVICE_LAUNCH */ PropertyRow { name: TextId(87), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(56))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN */ PropertyRow { name: TextId(88), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(3), NumberId(57))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_CAN_FLUSH_REMOTE_WRITES */ PropertyRow { name: TextId(89), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(58))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED */ PropertyRow { name: TextId(90), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(59))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES */ PropertyRow { name: TextId(91), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(60))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_DIRECT_MANAGED_MEM_ACCESS_FROM_HOST */ PropertyRow { name: TextId(92), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(61))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_VIRTUAL_ADDRESS_MANAGEMENT_SUPPORTED */ PropertyRow { name: TextId(93), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(62))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED */ PropertyRow { name: TextId(94), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(62))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED */ PropertyRow { name: TextId(95), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(63))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_WIN32_HANDLE_SUPPORTED */ PropertyRow { name: TextId(96), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(64))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_WIN32_KMT_HANDLE_SUPPORTED */ PropertyRow { name: TextId(97), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(65))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR */ PropertyRow { name: TextId(98), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(4), NumberId(66))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED */ PropertyRow { name: TextId(99), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(67))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_MAX_PERSISTING_L2_CACHE_SIZE */ PropertyRow { name: TextId(100), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(3), NumberId(68))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_MAX_ACCESS_POLICY_WINDOW_SIZE */ PropertyRow { name: TextId(101), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(3), NumberId(69))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED */ PropertyRow { name: TextId(102), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(2), NumberId(70))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK */ PropertyRow { name: TextId(103), scope: Device, conditions: Conditions(0, 0), origin: Read(Query(ReadId(3), NumberId(71))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_SPARSE_CUDA_ARRAY_SUPPORTED */ PropertyRow { name: TextId(104), scope: Device, conditions: Conditions(5, 1), origin: Read(Query(ReadId(2), NumberId(72))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED */ PropertyRow { name: TextId(105), scope: Device, conditions: Conditions(5, 1), origin: Read(Query(ReadId(2), NumberId(73))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_TIMELINE_SEMAPHORE_INTEROP_SUPPORTED */ PropertyRow { name: TextId(106), scope: Device, conditions: Conditions(6, 1), origin: Read(Query(ReadId(2), NumberId(74))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED */ PropertyRow { name: TextId(107), scope: Device, conditions: Conditions(6, 1), origin: Read(Query(ReadId(2), NumberId(75))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_SUPPORTED */ PropertyRow { name: TextId(108), scope: Device, conditions: Conditions(7, 1), origin: Read(Query(ReadId(2), NumberId(76))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_FLUSH_WRITES_OPTIONS */ PropertyRow { name: TextId(109), scope: Device, conditions: Conditions(7, 1), origin: Read(Query(ReadId(9), NumberId(77))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WRITES_ORDERING */ PropertyRow { name: TextId(110), scope: Device, conditions: Conditions(7, 1), origin: Read(Query(ReadId(10), NumberId(78))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_MEMPOOL_SUPPORTED_HANDLE_TYPES */ PropertyRow { name: TextId(111), scope: Device, conditions: Conditions(7, 1), origin: Read(Query(ReadId(11), NumberId(79))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH */ PropertyRow { name: TextId(112), scope: Device, conditions: Conditions(8, 1), origin: Read(Query(ReadId(2), NumberId(80))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_DEFERRED_MAPPING_CUDA_ARRAY_SUPPORTED */ PropertyRow { name: TextId(113), scope: Device, conditions: Conditions(9, 1), origin: Read(Query(ReadId(2), NumberId(81))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS */ PropertyRow { name: TextId(114), scope: Device, conditions: Conditions(10, 1), origin: Read(Query(ReadId(2), NumberId(82))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR */ PropertyRow { name: TextId(115), scope: Device, conditions: Conditions(10, 1), origin: Read(Query(ReadId(2), NumberId(83))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED */ PropertyRow { name: TextId(116), scope: Device, conditions: Conditions(10, 1), origin: Read(Query(ReadId(2), NumberId(84))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_IPC_EVENT_SUPPORTED */ PropertyRow { name: TextId(117), scope: Device, conditions: Conditions(11, 1), origin: Read(Query(ReadId(2), NumberId(85))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_MEM_SYNC_DOMAIN_COUNT */ PropertyRow { name: TextId(118), scope: Device, conditions: Conditions(11, 1), origin: Read(Query(ReadId(4), NumberId(86))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED */ PropertyRow { name: TextId(119), scope: Device, conditions: Conditions(11, 1), origin: Read(Query(ReadId(2), NumberId(87))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_FABRIC_SUPPORTED */ PropertyRow { name: TextId(120), scope: Device, conditions: Conditions(12, 1), origin: Read(Query(ReadId(2), NumberId(88))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_UNIFIED_FUNCTION_POINTERS */ PropertyRow { name: TextId(121), scope: Device, conditions: Conditions(11, 1), origin: Read(Query(ReadId(2), NumberId(89))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_NUMA_CONFIG */ PropertyRow { name: TextId(122), scope: Device, conditions: Conditions(13, 1), origin: Read(Query(ReadId(12), NumberId(90))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_NUMA_ID */ PropertyRow { name: TextId(123), scope: Device, conditions: Conditions(13, 1), origin: Read(Query(ReadId(4), NumberId(91))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_MULTICAST_SUPPORTED */ PropertyRow { name: TextId(124), scope: Device, conditions: Conditions(14, 1), origin: Read(Query(ReadId(2), NumberId(92))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_MPS_ENABLED */ PropertyRow { name: TextId(125), scope: Device, conditions: Conditions(12, 1), origin: Read(Query(ReadId(2), NumberId(93))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_HOST_NUMA_ID */ PropertyRow { name: TextId(126), scope: Device, conditions: Conditions(13, 1), origin: Read(Query(ReadId(4), NumberId(94))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_D3D12_CIG_SUPPORTED */ PropertyRow { name: TextId(127), scope: Device, conditions: Conditions(15, 1), origin: Read(Query(ReadId(2), NumberId(95))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_MEM_DECOMPRESS_ALGORITHM_MASK */ PropertyRow { name: TextId(128), scope: Device, conditions: Conditions(16, 1), origin: Read(Query(ReadId(9), NumberId(96))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_MEM_DECOMPRESS_MAXIMUM_LENGTH */ PropertyRow { name: TextId(129), scope: Device, conditions: Conditions(16, 1), origin: Read(Query(ReadId(3), NumberId(97))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_VULKAN_CIG_SUPPORTED */ PropertyRow { name: TextId(130), scope: Device, conditions: Conditions(17, 1), origin: Read(Query(ReadId(2), NumberId(98))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_GPU_PCI_DEVICE_ID */ PropertyRow { name: TextId(131), scope: Device, conditions: Conditions(16, 1), origin: Read(Query(ReadId(9), NumberId(99))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_GPU_PCI_SUBSYSTEM_ID */ PropertyRow { name: TextId(132), scope: Device, conditions: Conditions(16, 1), origin: Read(Query(ReadId(9), NumberId(100))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_HOST_NUMA_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED */ PropertyRow { name: TextId(133), scope: Device, conditions: Conditions(17, 1), origin: Read(Query(ReadId(2), NumberId(101))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_HOST_NUMA_MEMORY_POOLS_SUPPORTED */ PropertyRow { name: TextId(134), scope: Device, conditions: Conditions(17, 1), origin: Read(Query(ReadId(2), NumberId(102))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_HOST_NUMA_MULTINODE_IPC_SUPPORTED */ PropertyRow { name: TextId(135), scope: Device, conditions: Conditions(16, 1), origin: Read(Query(ReadId(2), NumberId(103))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_HOST_MEMORY_POOLS_SUPPORTED */ PropertyRow { name: TextId(136), scope: Device, conditions: Conditions(18, 1), origin: Read(Query(ReadId(2), NumberId(104))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_HOST_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED */ PropertyRow { name: TextId(137), scope: Device, conditions: Conditions(18, 1), origin: Read(Query(ReadId(2), NumberId(105))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_HOST_ALLOC_DMA_BUF_SUPPORTED */ PropertyRow { name: TextId(138), scope: Device, conditions: Conditions(18, 1), origin: Read(Query(ReadId(2), NumberId(106))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_ONLY_PARTIAL_HOST_NATIVE_ATOMIC_SUPPORTED */ PropertyRow { name: TextId(139), scope: Device, conditions: Conditions(18, 1), origin: Read(Query(ReadId(2), NumberId(107))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_ATOMIC_REDUCTION_SUPPORTED */ PropertyRow { name: TextId(140), scope: Device, conditions: Conditions(19, 1), origin: Read(Query(ReadId(2), NumberId(108))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_LOCALITY_DOMAIN_COUNT */ PropertyRow { name: TextId(141), scope: Device, conditions: Conditions(20, 1), origin: Read(Query(ReadId(4), NumberId(109))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_MAX_OVERSIZED_SHARED_MEMORY_PER_BLOCK */ PropertyRow { name: TextId(142), scope: Device, conditions: Conditions(20, 1), origin: Read(Query(ReadId(3), NumberId(110))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_D3D12_CIG_STREAMS_SUPPORTED */ PropertyRow { name: TextId(143), scope: Device, conditions: Conditions(21, 1), origin: Read(Query(ReadId(2), NumberId(111))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_DMA_BUF_MMAP_SUPPORTED */ PropertyRow { name: TextId(144), scope: Device, conditions: Conditions(21, 1), origin: Read(Query(ReadId(2), NumberId(112))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_UNICAST_SUPPORTED */ PropertyRow { name: TextId(145), scope: Device, conditions: Conditions(21, 1), origin: Read(Query(ReadId(2), NumberId(113))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_MULTICAST_SUPPORTED */ PropertyRow { name: TextId(146), scope: Device, conditions: Conditions(21, 1), origin: Read(Query(ReadId(2), NumberId(114))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_COUNTED_OPS_SUPPORTED */ PropertyRow { name: TextId(147), scope: Device, conditions: Conditions(21, 1), origin: Read(Query(ReadId(2), NumberId(115))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_UNICAST_ACCESS_ON_OWNER_DEVICE_SUPPORTED */ PropertyRow { name: TextId(148), scope: Device, conditions: Conditions(21, 1), origin: Read(Query(ReadId(2), NumberId(116))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_LOCALITY_DOMAIN_MULTIPROCESSOR_COUNT */ PropertyRow { name: TextId(149), scope: Device, conditions: Conditions(20, 1), origin: Read(Query(ReadId(4), NumberId(117))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_LOGICAL_ENDPOINT_SUPPORTED_HANDLE_TYPES */ PropertyRow { name: TextId(150), scope: Device, conditions: Conditions(20, 1), origin: Read(Query(ReadId(9), NumberId(118))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_VULKAN_CIG_STREAMS_SUPPORTED */ PropertyRow { name: TextId(151), scope: Device, conditions: Conditions(22, 1), origin: Read(Query(ReadId(2), NumberId(119))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_TENSOR_MAP_LARGE_TENSOR_MIN_SIZE */ PropertyRow { name: TextId(152), scope: Device, conditions: Conditions(22, 1), origin: Read(Query(ReadId(4), NumberId(120))), is_portable: false, varies: false },
+        /* CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_LOCALIZED_MEMORY_SUPPORTED */ PropertyRow { name: TextId(153), scope: Device, conditions: Conditions(20, 1), origin: Read(Query(ReadId(2), NumberId(121))), is_portable: false, varies: false },
     ] },
     conditions: { use {Condition::*, Operator::*}; &[
         Since(VersionId(0)),
