@@ -47,7 +47,7 @@ fn a_traced_saxpy_shows_the_adapter_at_work_on_pocl_3_1() {
         assert_has!(ran.out, "recorded a fill and the kernel", "saxpy on OpenCL is correct");
         assert_has!(ran.err, "flags: CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, size: 4096");
 
-        let fills = Vec::from_iter(ran.err.lines().filter(|it| it.contains("FillBufferKHR(")));
+        let fills = Vec::from_iter(ran.err.lines().filter(|line| line.contains("FillBufferKHR(")));
         assert_eq!(fills.len(), routes.len(), "{}", ran.err);
         for (line, route) in fills.iter().zip(routes) {
             assert_has!(line, format!(") = CL_SUCCESS [{route}, "));
@@ -193,7 +193,8 @@ fn a_rust_kernel_is_linked_assembled_and_run() {
         // From mpmath.
         let expected = [-0.004_049_694_1, -0.158_655_25, 0.0, 0.345_731_23, 1.954_499_7];
         let found = said.lines().filter_map(|line| line.split_once(" = ")?.1.parse::<f64>().ok());
-        let errors = Vec::from_iter(found.zip(expected).map(|(it, right)| (it - right).abs()));
+        let errors =
+            Vec::from_iter(found.zip(expected).map(|(value, right)| (value - right).abs()));
         assert!(errors.len() == 5 && errors.iter().all(|error| *error < 2e-7), "{said}");
 
         let assemble = |file| {

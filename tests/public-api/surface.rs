@@ -121,7 +121,8 @@ fn descriptions(docs: &Value) -> Lines {
             lines.insert(line.replacen("pub const ", "pub ", 1));
         }
         // A type may gain a layout, and may not lose it.
-        if let Some((_, bare)) = line.strip_prefix("#[repr(").and_then(|it| it.split_once("] ")) {
+        if let Some((_, bare)) = line.strip_prefix("#[repr(").and_then(|rest| rest.split_once("] "))
+        {
             lines.insert(bare.to_owned());
         }
         lines.insert(line);
@@ -140,9 +141,9 @@ fn is_no_promise(block: &Value) -> bool {
 fn fixed_members(entry: &Value) -> Option<usize> {
     let inner = &entry["inner"];
     let fields = [&inner["struct"]["kind"]["plain"], &inner["variant"]["kind"]["struct"]];
-    let members = (fields.iter().find(|it| it["has_stripped_fields"] == false))
-        .map_or(&inner["enum"]["variants"], |it| &it["fields"]);
-    let is_open = entry["attrs"].as_array()?.iter().any(|it| it == "non_exhaustive");
+    let members = (fields.iter().find(|shape| shape["has_stripped_fields"] == false))
+        .map_or(&inner["enum"]["variants"], |shape| &shape["fields"]);
+    let is_open = entry["attrs"].as_array()?.iter().any(|attribute| attribute == "non_exhaustive");
     members.as_array().filter(|_| !is_open).map(Vec::len)
 }
 

@@ -16,7 +16,8 @@ pub type Calls = Vec<(usize, &'static str, Route)>;
 pub fn hooked(options: Options) -> (Options, impl Fn() -> Calls) {
     let calls = Arc::new(Mutex::new(Vec::new()));
     let told = Arc::clone(&calls);
-    let options = options.trace(move |it| told.lock().unwrap().push((it.depth, it.name, it.route)));
+    let options =
+        options.trace(move |call| told.lock().unwrap().push((call.depth, call.name, call.route)));
     (options, move || std::mem::take(&mut calls.lock().unwrap()))
 }
 
@@ -105,7 +106,7 @@ fn a_hook_may_make_calls_of_its_own_and_may_panic() {
     let core = CORE.get_or_init(|| cuda(&fake, &options).cuda_core().unwrap().clone());
     assert!(std::panic::catch_unwind(|| unsafe { core.cuStreamQuery(null_mut()) }).is_err());
     unsafe { core.cuCtxSynchronize() }.result().unwrap();
-    assert_eq!(take(), ["cuStreamQuery", "cuCtxSynchronize"].map(|it| (0, it, Route::Native)));
+    assert_eq!(take(), ["cuStreamQuery", "cuCtxSynchronize"].map(|name| (0, name, Route::Native)));
     assert_eq!(fake.take_log(), ["cuStreamQuery", "cuCtxSynchronize", "cuCtxSynchronize"]);
 }
 

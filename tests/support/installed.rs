@@ -56,7 +56,10 @@ fn missing<T>(what: &dyn std::fmt::Display) -> Option<T> {
 
 /// Tells of a skip. In CI, that is a failure.
 fn report(line: &str) {
-    assert!(var_os("CI").is_none_or(|it| it != "true"), "{line}, which CI=true does not allow");
+    assert!(
+        var_os("CI").is_none_or(|value| value != "true"),
+        "{line}, which CI=true does not allow"
+    );
     // The test harness would swallow `eprintln!`.
     std::io::stderr().write_all(format!("{line}\n").as_bytes()).unwrap();
     IS_REPORTED.set(true);

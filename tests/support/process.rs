@@ -80,8 +80,8 @@ pub trait Run {
 impl Run for Command {
     fn run(&mut self) -> Ran {
         let output = self.output().unwrap_or_else(|error| panic!("{self:?}: {error}"));
-        let [out, err] =
-            [output.stdout, output.stderr].map(|it| String::from_utf8_lossy(&it).into_owned());
+        let [out, err] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         Ran { code: output.status.code(), out, err }
     }
 }

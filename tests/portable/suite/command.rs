@@ -20,7 +20,7 @@ fn run(folder: &TempDir, arguments: &str, variables: &[(&str, &Path)], code: i32
     let mut command = Command::new(built("capgen.exe"));
     command.args(arguments.split(' ')).current_dir(folder).envs(variables.iter().copied());
     let output = command.output().unwrap();
-    let said = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+    let said = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     assert_eq!(output.status.code(), Some(code), "{arguments}:\n{}", said.concat());
     said
 }
@@ -33,7 +33,7 @@ fn assert_has(text: &str, part: &str) {
 #[track_caller]
 fn assert_paths_have_backslashes(text: &str) {
     let mixed: Vec<_> =
-        text.split_whitespace().filter(|it| it.contains('\\') && it.contains('/')).collect();
+        text.split_whitespace().filter(|word| word.contains('\\') && word.contains('/')).collect();
     assert!(text.contains('\\') && mixed.is_empty(), "{mixed:?} in:\n{text}");
 }
 

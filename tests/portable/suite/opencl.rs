@@ -29,10 +29,12 @@ impl Bench {
     fn new(options: &Options) -> Self {
         let device = load_with_options(options).unwrap().devices()[0].clone();
         let (cl, id) = (device.with_fallbacks().unwrap(), device.raw());
-        let context =
-            create(|it| unsafe { cl.clCreateContext(null(), 1, &id, None, null_mut(), it) });
-        let queue =
-            create(|it| unsafe { cl.clCreateCommandQueueWithProperties(context, id, null(), it) });
+        let context = create(|status| unsafe {
+            cl.clCreateContext(null(), 1, &id, None, null_mut(), status)
+        });
+        let queue = create(|status| unsafe {
+            cl.clCreateCommandQueueWithProperties(context, id, null(), status)
+        });
         Self { device, context, queue }
     }
 
@@ -41,8 +43,8 @@ impl Bench {
         let (cl, mut words) = (self.device.with_fallbacks().unwrap(), [9_u32; 8]);
         let (host, copy) = (words.as_mut_ptr().cast(), CL_MEM_COPY_HOST_PTR);
         unsafe {
-            let buffer = create(|it| {
-                cl.clCreateBufferWithProperties(self.context, null(), copy, 32, host, it)
+            let buffer = create(|status| {
+                cl.clCreateBufferWithProperties(self.context, null(), copy, 32, host, status)
             });
             work(buffer);
             ok(cl.clFinish(self.queue));
@@ -76,7 +78,7 @@ fn verdicts_agree_with_what_the_driver_says() {
         ("cl_qcom_ext_host_ptr", device.is_cl_qcom_ext_host_ptr_supported()),
     ];
     for (name, is_supported) in verdicts {
-        assert_eq!(is_supported, advertised.split(' ').any(|it| it == name), "{name}");
+        assert_eq!(is_supported, advertised.split(' ').any(|listed| listed == name), "{name}");
     }
     assert!(verdicts[0].1 && !verdicts[3].1);
 }
@@ -114,10 +116,11 @@ fn a_kernel_sees_vectors_where_rust_puts_them() {
     let bench = Bench::new(&Options::new());
     let cl = bench.device.cl_version_1_0().unwrap();
     let words = bench.after(|buffer| unsafe {
-        let program =
-            create(|it| cl.clCreateProgramWithSource(bench.context, 1, &mut source, null(), it));
+        let program = create(|status| {
+            cl.clCreateProgramWithSource(bench.context, 1, &mut source, null(), status)
+        });
         ok(cl.clBuildProgram(program, 0, null(), null(), None, null_mut()));
-        let kernel = create(|it| cl.clCreateKernel(program, c"copy".as_ptr(), it));
+        let kernel = create(|status| cl.clCreateKernel(program, c"copy".as_ptr(), status));
         ok(cl.clSetKernelArg(kernel, 0, size_of_val(&buffer), (&raw const buffer).cast()));
         ok(cl.clSetKernelArg(kernel, 1, size_of_val(&mixed), (&raw const mixed).cast()));
         ok(cl.clSetKernelArg(kernel, 2, size_of_val(&alone), (&raw const alone).cast()));

@@ -14,8 +14,8 @@ fn device_names(report: &Value) -> Vec<&str> {
     let targets = items(&report["apis"]["opencl"]["targets"]);
     targets
         .iter()
-        .filter(|it| it["scope"] == "device")
-        .map(|it| it["name"].as_str().unwrap())
+        .filter(|target| target["scope"] == "device")
+        .map(|device| device["name"].as_str().unwrap())
         .collect()
 }
 
@@ -44,7 +44,7 @@ fn a_driver_that_aborts_exits_or_hangs_is_named_and_the_rest_are_reported() {
         let spawned: Vec<_> = bad
             .take_log()
             .iter()
-            .filter_map(|it| it.strip_prefix("spawned ").map(str::to_owned))
+            .filter_map(|line| line.strip_prefix("spawned ").map(str::to_owned))
             .collect();
         assert!(!spawned.is_empty() && spawned.iter().all(|process| has_ended(process)));
     }

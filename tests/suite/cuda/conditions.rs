@@ -243,7 +243,7 @@ fn a_released_table_stays_whole_where_a_device_lacks_one_of_its_functions() {
     assert!(device.cuda_tensor_maps().unwrap().cuTensorMapEncodeIm2colWide().is_some());
     let asked = ["cuMemAllocManaged", "cuMemPrefetchAsync", "cuda_prefetching"];
     assert_eq!(
-        asked.map(|it| key(device.check(it))),
+        asked.map(|name| key(device.check(name))),
         ["yes", "device-attribute", "device-attribute"]
     );
     assert_has!(device.function("cuMemHostRegister_v2").unwrap_err(), "HOST_REGISTER_SUPPORTED");

@@ -129,7 +129,7 @@ fn each_device_has_the_last_word() {
     let cuda = open(&fake, Options::new());
     let devices = cuda.devices().unwrap();
     let verdicts: Vec<_> =
-        devices.iter().map(|it| key(it.cuda_stream_ordered_allocation())).collect();
+        devices.iter().map(|device| key(device.cuda_stream_ordered_allocation())).collect();
     assert_eq!(verdicts, ["yes", "device-attribute", "device-attribute"]);
     assert_has!(
         devices[2].cuda_stream_ordered_allocation().unwrap_err(),

@@ -194,7 +194,7 @@ fn a_batch_becomes_single_copies() {
         (CUDA_ERROR_NOT_SUPPORTED, [0; 3], 9, String::new())
     );
     assert_eq!(
-        [12080, 13000].map(|it| copy(it, ordered, 0, None).3),
+        [12080, 13000].map(|version| copy(version, ordered, 0, None).3),
         ["cuMemcpyBatchAsync", "cuMemcpyBatchAsync_v2"]
     );
 }

@@ -81,7 +81,7 @@ fn the_link_stub_is_named_and_the_real_library_behind_it_compiles() {
             let library = capgen_nvrtc::load().unwrap();
             assert!(library.path().unwrap().starts_with(&site));
             assert_eq!(
-                Vec::from_iter(library.skipped().iter().map(|it| it.problem())),
+                Vec::from_iter(library.skipped().iter().map(|attempt| attempt.problem())),
                 [&Problem::Stub]
             );
             assert_compiles(&library, "13.");

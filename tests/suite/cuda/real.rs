@@ -49,7 +49,7 @@ fn every_slot_is_what_dlsym_gives_or_absent_for_the_right_reason() {
                                 let group = function["group"].as_str().unwrap_or_default();
                                 let is_interop = ["CUDA_GL", "CUDA_EGL", "CUDA_PROFILER"]
                                     .iter()
-                                    .any(|it| group.starts_with(it));
+                                    .any(|start| group.starts_with(start));
                                 of_cuda_h.extend(
                                     (!is_interop && name != "cuGraphInstantiate_v2")
                                         .then_some(export),
@@ -73,7 +73,7 @@ fn every_slot_is_what_dlsym_gives_or_absent_for_the_right_reason() {
                     );
                     let get_id = if per_thread { "cuStreamGetId_ptsz" } else { "cuStreamGetId" };
                     assert_eq!(
-                        core.cuStreamGetId().map_or(0, |it| it as usize),
+                        core.cuStreamGetId().map_or(0, |pointer| pointer as usize),
                         dlsym(&path, get_id)
                     );
                     assert!(cuda.is_cuda_graphs_supported());
@@ -100,7 +100,7 @@ fn driver_590_lacks_the_second_launch_of_a_host_function_though_its_version_has_
                 let cuda = unsafe { Library::open(Source::path(&path), &options) }.unwrap();
                 assert_eq!(cuda.version(), Some(capgen_cuda::Version::new(13, 1)));
                 let forms = ["cuLaunchHostFunc", "cuLaunchHostFunc_v2"];
-                assert_eq!(forms.map(|it| key(cuda.function(it))), ["yes", "missing-symbol"]);
+                assert_eq!(forms.map(|form| key(cuda.function(form))), ["yes", "missing-symbol"]);
                 assert!(cuda.cuda_core().unwrap().cuLaunchHostFunc_v2().is_none());
             }
         },
@@ -167,13 +167,13 @@ fn the_real_stub_is_named_and_a_real_driver_behind_it_loads() {
 fn the_facts_are_what_the_headers_give_and_each_function_has_a_set() {
     let facts = facts("cuda");
     let streamed = entries(&facts["functions"])
-        .filter(|(_, it)| it["lookup"]["versioned"].get("per_thread").is_some());
+        .filter(|(_, function)| function["lookup"]["versioned"].get("per_thread").is_some());
     // 520 and 104 of cuda.h, 27 and 2 of the interop headers, and cuGraphInstantiate_v2.
     assert_eq!((entries(&facts["functions"]).count(), streamed.count()), (548, 106));
     assert!(
         ["cuDeviceTotalMem", "cuMemAlloc", "cuCtxCreate"]
             .iter()
-            .all(|it| facts["functions"].get(it).is_none())
+            .all(|name| facts["functions"].get(name).is_none())
     );
     let catalog = std::fs::read_to_string(root().join("bindings/cuda/src/catalog/mod.rs")).unwrap();
     for (name, _) in entries(&facts["functions"]) {
@@ -195,7 +195,7 @@ fn nothing_committed_has_a_sentence_of_nvidias_headers() {
     let include = need!(installed::file("cuda13/nvidia/cu13/include"));
     let words = |text: &str| -> Vec<String> {
         text.split(|c: char| !c.is_alphanumeric() && c != '_')
-            .filter(|it| !it.is_empty())
+            .filter(|line| !line.is_empty())
             .map(str::to_lowercase)
             .collect()
     };
@@ -203,7 +203,7 @@ fn nothing_committed_has_a_sentence_of_nvidias_headers() {
         .map(|name| std::fs::read_to_string(include.join(name)).unwrap())
         .concat();
     let comments: String =
-        headers.split("/*").skip(1).filter_map(|it| Some(it.split_once("*/")?.0)).collect();
+        headers.split("/*").skip(1).filter_map(|rest| Some(rest.split_once("*/")?.0)).collect();
     let comments = words(&comments);
     let is_prose = |run: &&[String]| {
         run.iter()
@@ -213,7 +213,7 @@ fn nothing_committed_has_a_sentence_of_nvidias_headers() {
     };
     let theirs: HashSet<_> = comments.windows(8).filter(is_prose).collect();
     for (path, text) in
-        ["apis", "bindings"].iter().flat_map(|it| capgen_tests::tree(&root().join(it)))
+        ["apis", "bindings"].iter().flat_map(|folder| capgen_tests::tree(&root().join(folder)))
     {
         // The reader of deviceQuery has to match these labels, which a header happens to have too.
         let text = text.replace("\"Maximum sizes of each dimension of a ", "");

@@ -132,7 +132,8 @@ fn a_report_keeps_the_variable_that_hides_devices_unless_the_cause_is_another() 
 fn a_device_that_can_not_be_had_leaves_the_others_and_its_error() {
     let fake = Fake::cuda("device; name first; device; get 999; device; name third");
     let cuda = open(&fake, Options::new());
-    let listed = cuda.devices().unwrap().iter().map(|it| (it.id(), it.raw(), it.name()));
+    let listed =
+        cuda.devices().unwrap().iter().map(|device| (device.id(), device.raw(), device.name()));
     assert_eq!(Vec::from_iter(listed), [("0", 0, "first"), ("2", 2, "third")]);
     assert_has!(cuda.error().unwrap(), "cuDeviceGet returned CUDA_ERROR_UNKNOWN");
 

@@ -22,7 +22,8 @@ int main(void) {
 #[test]
 fn the_host_generator_is_found_in_its_wheel_and_computes_what_it_does_for_c() {
     let (site, scratch) = (need!(installed::file("cuda13")), Scratch::default());
-    let [headers, libraries] = ["include", "lib"].map(|it| site.join("nvidia/cu13").join(it));
+    let [headers, libraries] =
+        ["include", "lib"].map(|folder| site.join("nvidia/cu13").join(folder));
     let library = libraries.join("libcurand.so.10");
     let mut gcc = need!(installed::tool("gcc"));
     gcc.arg(scratch.write("main.c", IN_C)).arg(&library).arg("-o").arg(scratch.join("main"));

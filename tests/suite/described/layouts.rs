@@ -69,8 +69,9 @@ fn every_field_is_read_where_gcc_puts_it() {
                 catalog.split_once(&format!("OF_{}_FORM:", name.to_uppercase())).unwrap();
             let fields = Vec::from_iter(field.captures_iter(form.split_once(';').unwrap().0));
             assert!(fields.len() > 1, "{name}");
-            for (_, [field, offset, size]) in fields.iter().map(|it| it.extract()) {
-                let [offset, size] = [offset, size].map(|it| it.split(',').nth(model).unwrap());
+            for (_, [field, offset, size]) in fields.iter().map(|captures| captures.extract()) {
+                let [offset, size] =
+                    [offset, size].map(|numbers| numbers.split(',').nth(model).unwrap());
                 claims.push(format!(
                     "_Static_assert(offsetof({name}, {field}) == {offset}, \"{name}\");"
                 ));

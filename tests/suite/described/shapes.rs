@@ -43,7 +43,10 @@ fn one_function_counts_and_another_fills() {
         vendor = { id = 0, length = { call = 'size', args = ['self', 'id', 'out'], id = -2 } }
         speeds = { call = 'clocks', args = ['self', 'count', 'out'], length.call = 'count' }";
     let all = probe(definitions, keys);
-    assert_eq!(Vec::from_iter(all.iter().map(|it| &it["name"])), ["m", "id 7!!!", "id 0!!!"]);
+    assert_eq!(
+        Vec::from_iter(all.iter().map(|target| &target["name"])),
+        ["m", "id 7!!!", "id 0!!!"]
+    );
     assert_properties(&all[1], json!({ "speeds": [9], "vendor": "id" }));
 }
 

@@ -103,8 +103,8 @@ fn a_documented_name_keeps_its_signature_across_imports() {
     ] {
         let (said, table) = import(later);
         assert_has!(said, format!("the name {changed} has changed, and keeps its earlier meaning"));
-        first.iter().for_each(|it| assert_has!(table, it));
+        first.iter().for_each(|part| assert_has!(table, part));
         assert_has!(table, "fn foo_init_v3(&self, a: f64)");
-        assert_eq!([" foo_init(", " foo_stop("].map(|it| table.matches(it).count()), [1, 1]);
+        assert_eq!([" foo_init(", " foo_stop("].map(|name| table.matches(name).count()), [1, 1]);
     }
 }

@@ -49,8 +49,11 @@ fn only_its_own_files_are_replaced_or_removed() {
     ];
     mine.iter().for_each(|path| drop(scratch.write(path, "mine")));
     scratch.link("out/nvrtc/link", "/nonexistent");
-    let private = ["out/nvrtc", "out/nvrtc/src", "out/nvrtc/target/a"].map(|it| scratch.join(it));
-    private.iter().for_each(|it| fs::set_permissions(it, Permissions::from_mode(0o700)).unwrap());
+    let private =
+        ["out/nvrtc", "out/nvrtc/src", "out/nvrtc/target/a"].map(|path| scratch.join(path));
+    private
+        .iter()
+        .for_each(|path| fs::set_permissions(path, Permissions::from_mode(0o700)).unwrap());
     // A record that has been tampered with leads nowhere outside.
     scratch.write(
         "out/nvrtc/.capgen.toml",
@@ -65,7 +68,9 @@ fn only_its_own_files_are_replaced_or_removed() {
         !scratch.join("out/nvrtc/src/tables/nvrtc_cubin.rs").exists()
             && !scratch.join("out/nvrtc/runtime").exists()
     );
-    assert!(private.iter().all(|it| it.metadata().unwrap().permissions().mode() & 0o777 == 0o700));
+    assert!(
+        private.iter().all(|path| path.metadata().unwrap().permissions().mode() & 0o777 == 0o700)
+    );
     assert_has!(
         scratch.read("out/nvrtc/.capgen.toml"),
         "only = [\"nvrtc_core\"]",
@@ -102,8 +107,11 @@ fn a_mounted_folder_is_untouched() {
     let covered = scratch.write("out/nvrtc/data/covered", "mine");
     // Moving or linking either of them would show here, even where nothing can be mounted.
     let identities = || {
-        [&covered, &scratch.join("out/nvrtc/data")]
-            .map(|it| it.metadata().map(|it| (it.ino(), it.ctime(), it.ctime_nsec())).unwrap())
+        [&covered, &scratch.join("out/nvrtc/data")].map(|file| {
+            file.metadata()
+                .map(|metadata| (metadata.ino(), metadata.ctime(), metadata.ctime_nsec()))
+                .unwrap()
+        })
     };
     let before = identities();
 
@@ -332,7 +340,7 @@ fn a_program_that_only_lists_devices_holds_no_judge() {
     let main = r#"
         fn main() {
             let Ok(cuda) = capgen_cuda::load() else { return };
-            cuda.devices().into_iter().flatten().for_each(|it| println!("{}", it.name()));
+            cuda.devices().into_iter().flatten().for_each(|device| println!("{}", device.name()));
         }"#;
     let program = Project::new(&scratch, "lister", &[("capgen-cuda", "cuda")], main).build();
     let symbols = need!(installed::tool("nm")).arg("--demangle").arg(program().get_program()).out();
@@ -357,8 +365,8 @@ fn crates_that_share_a_runtime_share_its_types() {
             let options: capgen_opencl::Options = capgen_nvvm::Options::new();
             let opencl = capgen_opencl::load_with_options(&options);
             let cuda = capgen_cuda::load_with_options(&options);
-            let mut report = opencl.map_or_else(|why| why.report(), |it| it.report());
-            report.merge(cuda.map_or_else(|why| why.report(), |it| it.report()));
+            let mut report = opencl.map_or_else(|why| why.report(), |opencl| opencl.report());
+            report.merge(cuda.map_or_else(|why| why.report(), |cuda| cuda.report()));
             println!("{:?}", report.apis.keys());
         }"#;
     let crates = [("capgen-opencl", "opencl"), ("capgen-cuda", "cuda"), ("capgen-nvvm", "nvvm")];

@@ -8,7 +8,10 @@ use crate::{capgen_in, generate_in};
 
 /// The required functions of a description.
 pub fn required(description: &str) -> Vec<&str> {
-    description.lines().filter_map(|it| it.strip_prefix("    \"")?.strip_suffix("\",")).collect()
+    description
+        .lines()
+        .filter_map(|line| line.strip_prefix("    \"")?.strip_suffix("\","))
+        .collect()
 }
 
 /// Builds a library that has these functions.

@@ -11,7 +11,7 @@ use crate::{capgen_in, generate_in};
 /// The extensions that a generated crate has checks for.
 fn checks(scratch: &Scratch, api: &str) -> Vec<String> {
     let source = scratch.read(&format!("out/{api}/src/device.rs"));
-    let names = source.split("pub fn is_").skip(1).filter_map(|it| it.split_once("_supported"));
+    let names = source.split("pub fn is_").skip(1).filter_map(|rest| rest.split_once("_supported"));
     names.map(|(name, _)| name.to_owned()).collect()
 }
 
@@ -38,7 +38,7 @@ fn a_subset_has_its_dependencies_and_only_the_types_that_it_needs() {
 
     let crates =
         [("capgen-opencl", "opencl"), ("capgen-cuda", "cuda"), ("capgen-libdevice", "libdevice")];
-    let main = "fn main() { println!(\"{}\", capgen_cuda::load().is_ok_and(|it| it.is_cuda_multicast_supported())); }";
+    let main = "fn main() { println!(\"{}\", capgen_cuda::load().is_ok_and(|cuda| cuda.is_cuda_multicast_supported())); }";
     let fake = Fake::cuda("");
     assert_eq!(
         Project::new(&scratch, "subsets", &crates, main).build()()

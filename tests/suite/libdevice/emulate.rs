@@ -23,7 +23,7 @@ fn every_toolkit_is_emulated_and_diff_shows_how_they_differ() {
             (count, failures)
         );
         for (name, function) in
-            entries(&found["functions"]).filter(|(_, it)| it["level"].is_string())
+            entries(&found["functions"]).filter(|(_, function)| function["level"].is_string())
         {
             let accuracy = &function["accuracy"];
             assert!(

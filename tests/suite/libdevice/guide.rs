@@ -39,7 +39,8 @@ fn its_text_reaches_the_generated_docs_and_disagreements_are_reported() {
         "`float @__nv_cosf(float %x)`"
     );
     assert!(
-        entries(&facts("libdevice")["functions"]).all(|(_, it)| it.get("manual").is_none()),
+        entries(&facts("libdevice")["functions"])
+            .all(|(_, function)| function.get("manual").is_none()),
         "none of it is built in"
     );
 }

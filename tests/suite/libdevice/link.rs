@@ -37,7 +37,8 @@ fn only_the_declared_intrinsics_are_defined() {
         let other = ".extern .func elsewhere();";
         let linked = compiler.link(&format!("{HEADER}{other}{KERNEL}"), SM_75).unwrap();
         assert_eq!(ptx::externals(&linked), ["elsewhere"]);
-        let names = ptx::tokens(&linked).map(|it| it.text).filter(|it| it.starts_with("__nv_"));
+        let names =
+            ptx::tokens(&linked).map(|token| token.text).filter(|word| word.starts_with("__nv_"));
         assert_eq!(Vec::from_iter(names), ["__nv_sin"; 2]);
         assert_eq!(compiler.link(&linked, SM_75).unwrap(), linked);
         assemble(major, &linked);
@@ -63,7 +64,7 @@ fn every_intrinsic_can_be_linked() {
     }
     let linked = need!(compiler(13)).link(&module, SM_75).unwrap();
     assert!(ptx::externals(&linked).is_empty());
-    assert_eq!(ptx::tokens(&linked).filter(|it| it.text.starts_with("__nv_")).count(), 349);
+    assert_eq!(ptx::tokens(&linked).filter(|token| token.text.starts_with("__nv_")).count(), 349);
     assemble(13, &linked);
 }
 

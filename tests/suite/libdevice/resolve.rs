@@ -17,7 +17,8 @@ fn signatures(assembly: &str, keyword: &str) -> BTreeMap<String, String> {
     let signature = |line: &str| {
         let (head, rest) = line.strip_prefix(keyword)?.split_once(" @__nv_")?;
         let (name, list) = rest.split_once('(')?;
-        let types = list.split_once(')')?.0.split(", ").filter_map(|it| it.split(' ').next());
+        let types =
+            list.split_once(')')?.0.split(", ").filter_map(|parameter| parameter.split(' ').next());
         Some((
             format!("__nv_{name}"),
             format!("{} ({})", head.rsplit(' ').next()?, types.collect::<Vec<_>>().join(", ")),
@@ -28,10 +29,10 @@ fn signatures(assembly: &str, keyword: &str) -> BTreeMap<String, String> {
 
 fn resolved(path: &Path) -> BTreeMap<String, String> {
     let report = probe("libdevice", path);
-    let functions =
-        entries(&report["targets"][0]["functions"]).filter(|(_, it)| it["level"] == "resolved");
+    let functions = entries(&report["targets"][0]["functions"])
+        .filter(|(_, function)| function["level"] == "resolved");
     functions
-        .map(|(name, it)| (name.clone(), it["signature"].as_str().unwrap().to_owned()))
+        .map(|(name, function)| (name.clone(), function["signature"].as_str().unwrap().to_owned()))
         .collect()
 }
 
@@ -81,7 +82,7 @@ fn the_string_table_form_is_read_and_kept_from_libnvvm() {
             )
         );
         assert_eq!(
-            (found.len(), found.values().filter(|it| it.contains("ptr")).count()),
+            (found.len(), found.values().filter(|signature| signature.contains("ptr")).count()),
             (349, opaque)
         );
         assert_has!(
@@ -157,7 +158,7 @@ fn the_catalogue_and_the_extern_block_have_the_files_types() {
     for signature in expected.values_mut() {
         *signature = ["float*", "double*", "i32*", "i8*"]
             .iter()
-            .fold(signature.clone(), |it, typed| it.replace(typed, "ptr"));
+            .fold(signature.clone(), |opaque, typed| opaque.replace(typed, "ptr"));
     }
     assert_eq!(signatures(&assembly, "declare"), expected);
 }

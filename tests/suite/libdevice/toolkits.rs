@@ -24,7 +24,7 @@ pub fn compiler(major: u32) -> Option<Compiler> {
 
 pub fn at_level<'a>(target: &'a Value, level: &str) -> Vec<&'a str> {
     entries(&target["functions"])
-        .filter(|(_, it)| it["level"] == level)
+        .filter(|(_, function)| function["level"] == level)
         .map(|(name, _)| name.as_str())
         .collect()
 }

@@ -40,11 +40,11 @@ impl Bench {
     pub fn new(options: &Options) -> Self {
         let device = load_with_options(options).unwrap().devices()[0].clone();
         let cl = device.with_fallbacks().unwrap();
-        let context = create(|it| unsafe {
-            cl.clCreateContext(null(), 1, &device.raw(), None, null_mut(), it)
+        let context = create(|status| unsafe {
+            cl.clCreateContext(null(), 1, &device.raw(), None, null_mut(), status)
         });
-        let queue = create(|it| unsafe {
-            cl.clCreateCommandQueueWithProperties(context, device.raw(), null(), it)
+        let queue = create(|status| unsafe {
+            cl.clCreateCommandQueueWithProperties(context, device.raw(), null(), status)
         });
         Self { device, context, queue }
     }
@@ -59,14 +59,14 @@ impl Bench {
 
     pub fn buffer(&self, words: &[u32]) -> cl_mem {
         let (bytes, host) = (size_of_val(words), words.as_ptr().cast_mut().cast());
-        create(|it| unsafe {
+        create(|status| unsafe {
             self.cl().clCreateBufferWithProperties(
                 self.context,
                 null(),
                 CL_MEM_COPY_HOST_PTR,
                 bytes,
                 host,
-                it,
+                status,
             )
         })
     }
@@ -96,13 +96,13 @@ impl Bench {
         unsafe { self.cl().clBuildProgram(program, 0, null(), null(), None, null_mut()) }
             .result()
             .unwrap();
-        create(|it| unsafe { self.cl().clCreateKernel(program, c"nothing".as_ptr(), it) })
+        create(|status| unsafe { self.cl().clCreateKernel(program, c"nothing".as_ptr(), status) })
     }
 
     pub fn plain_kernel(&self) -> cl_kernel {
         let mut source = c"kernel void nothing(void) {}".as_ptr();
-        self.kernel(create(|it| unsafe {
-            self.cl().clCreateProgramWithSource(self.context, 1, &mut source, null(), it)
+        self.kernel(create(|status| unsafe {
+            self.cl().clCreateProgramWithSource(self.context, 1, &mut source, null(), status)
         }))
     }
 }

@@ -16,7 +16,7 @@ fn one_command_buffer_program_runs_on_every_revision() {
         let (cl, a, b, mut filled) =
             (bench.cl(), bench.buffer(&[1, 2, 3, 4]), bench.buffer(&[0; 4]), 0);
         let commands =
-            create(|it| cl.clCreateCommandBufferKHR(1, &bench.queue, null(), it).unwrap());
+            create(|status| cl.clCreateCommandBufferKHR(1, &bench.queue, null(), status).unwrap());
         let seven = std::ptr::from_ref(&7_u32).cast();
         let statuses = [
             cl.clCommandFillBufferKHR(
@@ -87,14 +87,22 @@ fn the_other_recording_functions_are_adapted_too() {
             ..Default::default()
         };
         let [a, b] = [(); 2].map(|()| {
-            create(|it| {
-                cl.clCreateImage(bench.context, CL_MEM_READ_WRITE, &format, &desc, null_mut(), it)
+            create(|status| {
+                cl.clCreateImage(
+                    bench.context,
+                    CL_MEM_READ_WRITE,
+                    &format,
+                    &desc,
+                    null_mut(),
+                    status,
+                )
             })
         });
         let commands =
-            create(|it| cl.clCreateCommandBufferKHR(1, &bench.queue, null(), it).unwrap());
+            create(|status| cl.clCreateCommandBufferKHR(1, &bench.queue, null(), status).unwrap());
         let [zero, one, all, word, far]: [*const usize; 5] =
-            [&[0, 0, 0], &[1, 1, 1], &[4, 1, 1], &[4, 1, 1], &[24, 0, 0]].map(|it| it.as_ptr());
+            [&[0, 0, 0], &[1, 1, 1], &[4, 1, 1], &[4, 1, 1], &[24, 0, 0]]
+                .map(|triple| triple.as_ptr());
         let (own, none, colour) = (null_mut(), null(), [9_u32; 4]);
         let statuses = [
             cl.clCommandCopyBufferToImageKHR(
@@ -198,7 +206,7 @@ fn the_other_recording_functions_are_adapted_too() {
             cl.clReleaseCommandBufferKHR(commands),
             cl.clEnqueueCommandBufferKHR(0, null_mut(), commands, 0, null(), null_mut()),
         ];
-        assert!(statuses.iter().all(|it| *it == Ok(CL_SUCCESS)), "{statuses:?}");
+        assert!(statuses.iter().all(|status| *status == Ok(CL_SUCCESS)), "{statuses:?}");
         assert_eq!(bench.read(to, 8), [0, 9, 2, 3, 4, 0, 1, 0]);
         let queues: u32 = info(|size, to| {
             cl.clGetCommandBufferInfoKHR(
@@ -264,7 +272,8 @@ fn state_2_is_pending_on_revision_0_9_6_as_the_constants_docs_say() {
         assert_eq!(bench.device.revision("cl_khr_command_buffer"), Some(Version::of([0, 9, 6])));
         let cl = bench.device.cl_version_1_1().unwrap();
         let table = bench.device.cl_khr_command_buffer().unwrap();
-        let commands = create(|it| table.clCreateCommandBufferKHR(1, &bench.queue, null(), it));
+        let commands =
+            create(|status| table.clCreateCommandBufferKHR(1, &bench.queue, null(), status));
         let state = || -> cl_command_buffer_state_khr {
             let query = CL_COMMAND_BUFFER_STATE_KHR;
             info(|size, to| table.clGetCommandBufferInfoKHR(commands, query, size, to, null_mut()))
@@ -277,7 +286,7 @@ fn state_2_is_pending_on_revision_0_9_6_as_the_constants_docs_say() {
             .unwrap();
         table.clFinalizeCommandBufferKHR(commands).result().unwrap();
         assert_eq!(state(), CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR);
-        let gate = create(|it| cl.clCreateUserEvent(bench.context, it));
+        let gate = create(|status| cl.clCreateUserEvent(bench.context, status));
         let status = table.clEnqueueCommandBufferKHR(0, null_mut(), commands, 1, &gate, null_mut());
         assert_eq!((status, state()), (CL_SUCCESS, CL_COMMAND_BUFFER_STATE_FINALIZED_KHR));
         cl.clSetUserEventStatus(gate, 0).result().unwrap();

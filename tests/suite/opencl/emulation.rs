@@ -86,14 +86,14 @@ impl Bench {
     fn queue_with(&self, bits: u64) -> cl_command_queue {
         let list = [CL_QUEUE_PROPERTIES.0.into(), bits, 0];
         let (cl, device) = (self.cl(), self.device.raw());
-        create(|it| unsafe {
-            cl.clCreateCommandQueueWithProperties(self.context, device, list.as_ptr(), it)
+        create(|status| unsafe {
+            cl.clCreateCommandQueueWithProperties(self.context, device, list.as_ptr(), status)
         })
     }
 
     fn gate(&self) -> cl_event {
         let cl = self.device.cl_version_1_1().unwrap();
-        create(|it| unsafe { cl.clCreateUserEvent(self.context, it) })
+        create(|status| unsafe { cl.clCreateUserEvent(self.context, status) })
     }
 
     fn set(&self, gate: cl_event, status: i32) {
@@ -339,11 +339,13 @@ fn filling<'a>(bench: &'a Bench, other: &'a Bench) -> Vec<Case<'a>> {
     };
     let (own, foreign) = (bench.buffer(&[0; 64]), other.buffer(&[0; 64]));
     let flagged = |flags| {
-        create(|it| unsafe { bench.cl().clCreateBuffer(bench.context, flags, 256, null_mut(), it) })
+        create(|status| unsafe {
+            bench.cl().clCreateBuffer(bench.context, flags, 256, null_mut(), status)
+        })
     };
-    let image = create(|it| unsafe {
+    let image = create(|status| unsafe {
         let flags = CL_MEM_READ_WRITE;
-        bench.cl().clCreateImage(bench.context, flags, &RGBA, &plane(), null_mut(), it)
+        bench.cl().clCreateImage(bench.context, flags, &RGBA, &plane(), null_mut(), status)
     });
     vec![
         fill("the longest pattern", CL_SUCCESS, own, 128, 128, 128),
@@ -378,22 +380,31 @@ fn creating(bench: &Bench) -> Vec<Case<'_>> {
     let queue = |what, expected, context, device, list: &[u64]| {
         let list = ended(list);
         case(&format!("queue: {what}"), expected, move || {
-            status_of(|it| unsafe {
-                cl.clCreateCommandQueueWithProperties(context, device, list.as_ptr(), it)
+            status_of(|status| unsafe {
+                cl.clCreateCommandQueueWithProperties(context, device, list.as_ptr(), status)
             })
         })
     };
     let sampler = |what, expected, context, list: &[u64]| {
         let list = ended(list);
         case(&format!("sampler: {what}"), expected, move || {
-            status_of(|it| unsafe { cl.clCreateSamplerWithProperties(context, list.as_ptr(), it) })
+            status_of(|status| unsafe {
+                cl.clCreateSamplerWithProperties(context, list.as_ptr(), status)
+            })
         })
     };
     let buffer = |what, expected, context, flags, size, list: &[u64]| {
         let list = ended(list);
         case(&format!("buffer: {what}"), expected, move || {
-            status_of(|it| unsafe {
-                cl.clCreateBufferWithProperties(context, list.as_ptr(), flags, size, null_mut(), it)
+            status_of(|status| unsafe {
+                cl.clCreateBufferWithProperties(
+                    context,
+                    list.as_ptr(),
+                    flags,
+                    size,
+                    null_mut(),
+                    status,
+                )
             })
         })
     };
@@ -407,7 +418,7 @@ fn creating(bench: &Bench) -> Vec<Case<'_>> {
         case(&format!("image: {what}"), expected, move || {
             let format = format.map_or(null(), std::ptr::from_ref);
             let desc = desc.as_ref().map_or(null(), std::ptr::from_ref);
-            status_of(|it| unsafe {
+            status_of(|status| unsafe {
                 cl.clCreateImageWithProperties(
                     context,
                     list.as_ptr(),
@@ -415,7 +426,7 @@ fn creating(bench: &Bench) -> Vec<Case<'_>> {
                     format,
                     desc,
                     null_mut(),
-                    it,
+                    status,
                 )
             })
         })
@@ -457,15 +468,17 @@ fn creating(bench: &Bench) -> Vec<Case<'_>> {
         image("no shape", CL_INVALID_IMAGE_DESCRIPTOR, own, Some(&RGBA), None, &[]),
         image("an unknown key", CL_INVALID_PROPERTY, own, Some(&RGBA), Some(plane()), &odd),
         shaped("nothing wrong", CL_SUCCESS, |_| {}),
-        shaped("no width", CL_INVALID_IMAGE_DESCRIPTOR, |it| it.image_width = 0),
-        shaped("too wide", CL_INVALID_IMAGE_SIZE, |it| it.image_width = 1 << 24),
-        shaped("a pitch without pixels", CL_INVALID_IMAGE_DESCRIPTOR, |it| it.image_row_pitch = 8),
-        shaped("a buffer's type", CL_INVALID_IMAGE_DESCRIPTOR, |it| {
-            it.image_type = CL_MEM_OBJECT_BUFFER
+        shaped("no width", CL_INVALID_IMAGE_DESCRIPTOR, |desc| desc.image_width = 0),
+        shaped("too wide", CL_INVALID_IMAGE_SIZE, |desc| desc.image_width = 1 << 24),
+        shaped("a pitch without pixels", CL_INVALID_IMAGE_DESCRIPTOR, |desc| {
+            desc.image_row_pitch = 8
         }),
-        shaped("samples", CL_INVALID_IMAGE_DESCRIPTOR, |it| it.num_samples = 2),
-        shaped("one slice", CL_SUCCESS, |it| {
-            (it.image_type, it.image_depth) = (CL_MEM_OBJECT_IMAGE3D, 1)
+        shaped("a buffer's type", CL_INVALID_IMAGE_DESCRIPTOR, |desc| {
+            desc.image_type = CL_MEM_OBJECT_BUFFER
+        }),
+        shaped("samples", CL_INVALID_IMAGE_DESCRIPTOR, |desc| desc.num_samples = 2),
+        shaped("one slice", CL_SUCCESS, |desc| {
+            (desc.image_type, desc.image_depth) = (CL_MEM_OBJECT_IMAGE3D, 1)
         }),
     ]
 }

@@ -18,12 +18,12 @@ unsafe fn outcomes(bench: &Bench) -> Vec<u64> {
     let (cl, Bench { context, queue, .. }, mut seen) = (bench.cl(), bench, Vec::new());
     unsafe {
         let properties = [CL_QUEUE_PROPERTIES.0.into(), CL_QUEUE_PROFILING_ENABLE.0, 0];
-        let other = create(|it| {
+        let other = create(|status| {
             cl.clCreateCommandQueueWithProperties(
                 *context,
                 bench.device.raw(),
                 properties.as_ptr(),
-                it,
+                status,
             )
         });
         seen.push(info(|size, to| {
@@ -38,8 +38,9 @@ unsafe fn outcomes(bench: &Bench) -> Vec<u64> {
             0,
         ]
         .map(u64::from);
-        let sampler =
-            create(|it| cl.clCreateSamplerWithProperties(*context, properties.as_ptr(), it));
+        let sampler = create(|status| {
+            cl.clCreateSamplerWithProperties(*context, properties.as_ptr(), status)
+        });
         for name in
             [CL_SAMPLER_NORMALIZED_COORDS, CL_SAMPLER_ADDRESSING_MODE, CL_SAMPLER_FILTER_MODE]
         {
@@ -63,7 +64,7 @@ unsafe fn outcomes(bench: &Bench) -> Vec<u64> {
             };
             let (mut pixels, mut back) = (Vec::from_iter(1..=12_u32), [0_u32; 12]);
             let host = pixels.as_mut_ptr().cast();
-            let image = create(|it| {
+            let image = create(|status| {
                 cl.clCreateImageWithProperties(
                     *context,
                     null(),
@@ -71,7 +72,7 @@ unsafe fn outcomes(bench: &Bench) -> Vec<u64> {
                     &format,
                     &desc,
                     host,
-                    it,
+                    status,
                 )
             });
             let (origin, region, to) = ([0; 3], [2, 3, image_depth], back.as_mut_ptr().cast());
@@ -127,7 +128,7 @@ fn emulation_gives_what_the_native_calls_give() {
             "clEnqueueBarrierWithWaitList",
         ];
         let later = ["CommandQueue", "Sampler", "Buffer", "Image"]
-            .map(|it| format!("clCreate{it}WithProperties"));
+            .map(|kind| format!("clCreate{kind}WithProperties"));
         for name in from_1_2.into_iter().chain(later.iter().map(String::as_str)) {
             assert_eq!(emulated.route(name), Route::Fallback, "{name}");
             let is_native = match icd {
@@ -151,7 +152,9 @@ fn what_can_not_be_kept_is_refused_and_nothing_is_dropped() {
         let bench = Bench::new(&only_1_1());
         let (cl, context, device) = (bench.cl(), bench.context, bench.device.raw());
         let queue = |list: &[u64]| {
-            refusal(|it| cl.clCreateCommandQueueWithProperties(context, device, list.as_ptr(), it))
+            refusal(|status| {
+                cl.clCreateCommandQueueWithProperties(context, device, list.as_ptr(), status)
+            })
         };
         assert_eq!(queue(&[CL_QUEUE_PRIORITY_KHR, 1, 0]), CL_INVALID_VALUE);
         assert_eq!(
@@ -162,18 +165,18 @@ fn what_can_not_be_kept_is_refused_and_nothing_is_dropped() {
         assert_eq!(queue(&sized), CL_INVALID_QUEUE_PROPERTIES);
         let odd = [CL_SAMPLER_LOD_MIN_KHR, 1, 0];
         assert_eq!(
-            refusal(|it| cl.clCreateSamplerWithProperties(context, odd.as_ptr(), it)),
+            refusal(|status| cl.clCreateSamplerWithProperties(context, odd.as_ptr(), status)),
             CL_INVALID_VALUE
         );
         let flags = CL_MEM_READ_WRITE;
         assert_eq!(
-            refusal(|it| cl.clCreateBufferWithProperties(
+            refusal(|status| cl.clCreateBufferWithProperties(
                 context,
                 odd.as_ptr(),
                 flags,
                 4,
                 null_mut(),
-                it
+                status
             )),
             CL_INVALID_PROPERTY
         );
@@ -183,7 +186,7 @@ fn what_can_not_be_kept_is_refused_and_nothing_is_dropped() {
             ..Default::default()
         };
         assert_eq!(
-            refusal(|it| cl.clCreateImage(context, flags, null(), &desc, null_mut(), it)),
+            refusal(|status| cl.clCreateImage(context, flags, null(), &desc, null_mut(), status)),
             CL_INVALID_IMAGE_DESCRIPTOR
         );
     });
@@ -206,17 +209,17 @@ fn khr_forms_stand_in_for_core_functions() {
         );
         for (bench, route) in [(&native, Route::Native), (&old, Route::Alias)] {
             assert_eq!(bench.route("clCreateProgramWithIL"), route);
-            bench.kernel(create(|it| {
+            bench.kernel(create(|status| {
                 bench
                     .cl()
-                    .clCreateProgramWithIL(bench.context, il.as_ptr().cast(), il.len(), it)
+                    .clCreateProgramWithIL(bench.context, il.as_ptr().cast(), il.len(), status)
                     .unwrap()
             }));
         }
         if icd == Icd::Pocl {
             assert_eq!(
                 ["clCreateCommandQueueWithProperties", "clGetKernelSubGroupInfo"]
-                    .map(|it| old.route(it)),
+                    .map(|name| old.route(name)),
                 [Route::Alias; 2]
             );
             let sub_groups = |bench: &Bench| -> usize {

@@ -54,7 +54,7 @@ fn a_device_has_the_lower_of_its_own_version_and_its_platforms() {
     let versions: Vec<_> = open(&fake, Options::new())
         .devices()
         .iter()
-        .map(|it| it.version().unwrap().to_string())
+        .map(|target| target.version().unwrap().to_string())
         .collect();
     assert_eq!(versions, ["1.1", "1.2", "1.2"]);
 }
@@ -65,7 +65,8 @@ fn optional_features_follow_their_queries_which_older_devices_are_not_sent() {
         "platform; device; device; info 0x1053 1; device; version OpenCL 2.0; device; version OpenCL 1.2",
     );
     let opencl = open(&fake, Options::new());
-    let each = |name| opencl.devices().iter().map(|it| key(it.check(name))).collect::<Vec<_>>();
+    let each =
+        |name| opencl.devices().iter().map(|device| key(device.check(name))).collect::<Vec<_>>();
     assert_eq!(each("clSVMAlloc"), ["device-attribute", "yes", "device-attribute", "version"]);
     assert_eq!(each("pipes"), ["device-attribute", "device-attribute", "yes", "version"]);
     assert_eq!(
@@ -82,7 +83,8 @@ fn optional_features_follow_their_queries_which_older_devices_are_not_sent() {
     };
     let log = fake.take_log();
     assert!(
-        log.iter().any(|it| sent_to_old(&it)) && !log.iter().filter(sent_to_old).any(is_from_3_0)
+        log.iter().any(|line| sent_to_old(&line))
+            && !log.iter().filter(sent_to_old).any(is_from_3_0)
     );
 }
 
@@ -90,8 +92,8 @@ fn optional_features_follow_their_queries_which_older_devices_are_not_sent() {
 fn each_device_calls_its_own_platforms_function() {
     let one = "platform; name twin; device; extensions cl_khr_terminate_context;";
     let opencl = open(&Fake::opencl(&one.repeat(2)), Options::new());
-    let call = |it: &Device| unsafe {
-        it.cl_khr_terminate_context().unwrap().clTerminateContextKHR(std::ptr::null_mut()).0
+    let call = |device: &Device| unsafe {
+        device.cl_khr_terminate_context().unwrap().clTerminateContextKHR(std::ptr::null_mut()).0
     };
     assert_eq!(opencl.devices().iter().map(call).collect::<Vec<_>>(), [1, 2]);
 }
@@ -108,7 +110,8 @@ fn a_name_without_a_pointer_and_a_pointer_without_a_name_differ() {
 fn a_removed_function_is_offered_on_1_0_alone_whatever_a_mask_says() {
     let fake = Fake::opencl("platform; device; version OpenCL 1.0; device; version OpenCL 1.1");
     let opencl = open(&fake, Options::new().max_version(Version::new(1, 0)));
-    let has = |it: &Device| it.cl_version_1_0().unwrap().clSetCommandQueueProperty().is_some();
+    let has =
+        |device: &Device| device.cl_version_1_0().unwrap().clSetCommandQueueProperty().is_some();
     assert_eq!(opencl.devices().iter().map(has).collect::<Vec<_>>(), [true, false]);
 }
 
@@ -195,7 +198,7 @@ fn a_requirement_selects_devices_and_explains_the_rest() {
     let opencl = open(&fake, Options::new());
     let selection = opencl
         .select(&"cl_khr_fp64 and (cl_khr_command_buffer or CL_VERSION_2_0)".parse().unwrap());
-    assert_eq!(selection.accepted.iter().map(|it| it.name()).collect::<Vec<_>>(), ["c"]);
+    assert_eq!(selection.accepted.iter().map(|device| device.name()).collect::<Vec<_>>(), ["c"]);
     assert_eq!(selection.rejected[0].1.to_string(), "cl_khr_fp64 is not advertised by this device");
     assert_has!(
         selection.rejected[1].1,
@@ -217,7 +220,7 @@ fn a_handle_from_elsewhere_is_judged_too() {
     let fake = Fake::opencl("platform; extensions cl_khr_fp16; count 1; device; device");
     let opencl = open(&fake, Options::new());
     let first = opencl.devices()[0].raw();
-    let unlisted = first.map_addr(|it| 2 * it - opencl.platforms()[0].raw().addr());
+    let unlisted = first.map_addr(|address| 2 * address - opencl.platforms()[0].raw().addr());
     assert!(unsafe { Device::from_raw(&opencl, unlisted) }.unwrap().is_cl_khr_fp16_supported());
 }
 
@@ -231,7 +234,7 @@ fn threads_that_start_together_see_one_whole_table() {
         std::ptr::from_ref(table).addr()
     };
     let tables = std::thread::scope(|scope| {
-        [(); 32].map(|()| scope.spawn(first_call)).map(|it| it.join().unwrap())
+        [(); 32].map(|()| scope.spawn(first_call)).map(|thread| thread.join().unwrap())
     });
     assert_eq!(tables, [tables[0]; 32]);
 }

@@ -30,14 +30,16 @@ fn sizes_offsets_and_values_are_the_c_compilers() {
     let headers: String = tree(&include.join("CL"))
         .into_iter()
         .filter(|(name, _)| portable.contains(&name.as_str()))
-        .map(|it| it.1)
+        .map(|entry| entry.1)
         .collect();
-    let code: String =
-        headers.split("/*").map(|it| it.split_once("*/").map_or(it, |(_, code)| code)).collect();
+    let code: String = headers
+        .split("/*")
+        .map(|piece| piece.split_once("*/").map_or(piece, |(_, code)| code))
+        .collect();
     let words: HashSet<_> = code.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
     let defined: HashSet<_> = headers
         .lines()
-        .filter_map(|it| it.trim().strip_prefix("#define ")?.split_whitespace().next())
+        .filter_map(|line| line.trim().strip_prefix("#define ")?.split_whitespace().next())
         .collect();
 
     let scratch = Scratch::default();
@@ -91,8 +93,8 @@ fn sizes_offsets_and_values_are_the_c_compilers() {
         }
     }
     for name in ["CL_MAKE_VERSION", "CL_MAKE_VERSION_KHR"] {
-        for call in
-            ["3, 1, 7", "1023, 0, 4095", "1025, 1026, 4099"].map(|it| format!("{name}({it})"))
+        for call in ["3, 1, 7", "1023, 0, 4095", "1025, 1026, 4099"]
+            .map(|arguments| format!("{name}({arguments})"))
         {
             programs.number(&call, &format!("(cl_version) {call}"), &call);
         }

@@ -130,7 +130,7 @@ fn versions_are_read_or_kept_as_text() {
     let version = |text| {
         device(&format!("version OpenCL 9.0; device; version {text}"))
             .version()
-            .map(|it| it.to_string())
+            .map(|value| value.to_string())
     };
     let known =
         ["OpenCL 1.0", "OpenCL 3.0 NEO ", "OpenCL 2.0 beignet 1.4 (git-afd050f)", "OpenCL 1.11"];

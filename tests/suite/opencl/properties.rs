@@ -16,14 +16,18 @@ impl Constants {
     fn new() -> Self {
         let facts = facts("opencl");
         let numbers = entries(&facts["constants"]);
-        Self(numbers.filter_map(|(name, it)| Some((name.clone(), it["value"].as_u64()?))).collect())
+        Self(
+            numbers
+                .filter_map(|(name, constant)| Some((name.clone(), constant["value"].as_u64()?)))
+                .collect(),
+        )
     }
 
     /// Our value or `clinfo`'s, with each constant as its number.
     fn numbered(&self, value: &Value) -> Value {
         match value {
             Value::String(text) => {
-                self.0.get(text).map_or_else(|| text.trim().into(), |&it| it.into())
+                self.0.get(text).map_or_else(|| text.trim().into(), |&number| number.into())
             }
             Value::Array(items) => items.iter().map(|item| self.numbered(item)).collect(),
             _ => value.clone(),
@@ -50,8 +54,9 @@ impl Constants {
             (Value::Array(members), ..) if theirs.is_object() => {
                 let spelt = members.iter().map(|member| {
                     let numbers = member["version"].as_str().unwrap().split('.');
-                    let shifted =
-                        numbers.zip([22, 12, 0]).map(|(it, by)| it.parse::<u32>().unwrap() << by);
+                    let shifted = numbers
+                        .zip([22, 12, 0])
+                        .map(|(part, by)| part.parse::<u32>().unwrap() << by);
                     format!("{}:{:#x}", member["name"].as_str().unwrap(), shifted.sum::<u32>())
                 });
                 [Vec::from_iter(spelt).join(" ").replace(":0x0", ":0").into(), raw.into()]
@@ -80,7 +85,8 @@ fn every_value_is_clinfos_and_few_of_its_values_are_missing() {
         let theirs = [&printed["platforms"][0], &printed["devices"][0]["online"][0]];
         let (mut count, mut missing) = (0, Vec::new());
         for (target, theirs) in items(&report["targets"]).iter().zip(theirs) {
-            let has_failed = |value: &Value| value.as_str().is_some_and(|it| it.starts_with('<'));
+            let has_failed =
+                |value: &Value| value.as_str().is_some_and(|text| text.starts_with('<'));
             for (name, theirs) in entries(theirs).filter(|(_, value)| !has_failed(value)) {
                 count += 1;
                 match constants.answer(&target["properties"], name) {

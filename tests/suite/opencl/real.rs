@@ -22,8 +22,8 @@ fn clinfo(raw: &str) -> Vec<Properties> {
     for line in raw.lines() {
         let (is_listed, rest) = line
             .strip_prefix('[')
-            .and_then(|it| it.split_once(']'))
-            .map_or((false, line), |it| (true, it.1));
+            .and_then(|rest| rest.split_once(']'))
+            .map_or((false, line), |halves| (true, halves.1));
         let (name, value) = rest.trim().split_once(' ').unwrap_or((rest.trim(), ""));
         match (is_listed, name) {
             (false, "CL_PLATFORM_NAME") => platforms.push(Properties::new()),
@@ -40,28 +40,29 @@ fn clinfo(raw: &str) -> Vec<Properties> {
 
 fn compare(target: &Value, own: &Properties, platform: &Properties) {
     assert_eq!(target["name"], own["NAME"]);
-    let version =
-        |it: &Properties| it["VERSION"].split(' ').nth(1).unwrap().parse::<Version>().unwrap();
+    let version = |printed: &Properties| {
+        printed["VERSION"].split(' ').nth(1).unwrap().parse::<Version>().unwrap()
+    };
     let version = version(own).min(version(platform));
     assert_eq!(target["version"], version.to_string());
 
     let mut expected: BTreeSet<_> = [own, platform]
         .iter()
-        .flat_map(|it| it["EXTENSIONS"].split_whitespace())
+        .flat_map(|printed| printed["EXTENSIONS"].split_whitespace())
         .map(str::to_owned)
         .collect();
     let versions = ["1.0", "1.1", "1.2", "2.0", "2.1", "2.2", "3.0", "3.1"].into_iter();
     expected.extend(
         versions
-            .filter(|it| it.parse::<Version>().unwrap() <= version)
-            .map(|it| format!("CL_VERSION_{}", it.replace('.', "_"))),
+            .filter(|core| core.parse::<Version>().unwrap() <= version)
+            .map(|core| format!("CL_VERSION_{}", core.replace('.', "_"))),
     );
     // No driver lists it. `the_loader_describes_itself` holds it against `clinfo`.
     expected.insert("cl_loader_info".to_owned());
     // Revision 0.9.0 has other signatures.
     if own
         .get("EXTENSIONS_WITH_VERSION")
-        .is_some_and(|it| it.contains("cl_khr_command_buffer:0x9000"))
+        .is_some_and(|revisions| revisions.contains("cl_khr_command_buffer:0x9000"))
     {
         assert_eq!(
             target["extensions"]["cl_khr_command_buffer"]["detail"],
@@ -73,8 +74,9 @@ fn compare(target: &Value, own: &Properties, platform: &Properties) {
     if version < Version::new(1, 2) && expected.remove("cl_khr_il_program") {
         assert_eq!(target["extensions"]["cl_khr_il_program"]["reason"], "missing-symbol");
     }
-    let supported = entries(&target["extensions"])
-        .filter(|(name, it)| it["supported"] == true && name.to_lowercase().starts_with("cl_"));
+    let supported = entries(&target["extensions"]).filter(|(name, verdict)| {
+        verdict["supported"] == true && name.to_lowercase().starts_with("cl_")
+    });
     assert_eq!(
         supported.map(|(name, _)| name.clone()).collect::<BTreeSet<_>>(),
         expected,
@@ -99,7 +101,7 @@ fn compare(target: &Value, own: &Properties, platform: &Properties) {
     {
         let value = own.get(property).or(platform.get(property));
         let has = version.major() > 1
-            && value.is_some_and(|it| !["", "0", "CL_FALSE"].contains(&it.as_str()));
+            && value.is_some_and(|text| !["", "0", "CL_FALSE"].contains(&text.as_str()));
         assert_eq!(
             target["extensions"][feature]["supported"], has,
             "{feature} on {}",
@@ -149,7 +151,7 @@ fn verdicts_agree_with_clinfo_and_the_crate_with_probe() {
                 for device in opencl.devices() {
                     assert_eq!(
                         device.is_cl_khr_fp64_supported(),
-                        device.advertised().any(|it| it == "cl_khr_fp64")
+                        device.advertised().any(|name| name == "cl_khr_fp64")
                     );
                 }
             },

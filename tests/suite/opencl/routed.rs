@@ -29,8 +29,10 @@ fn owned_tables_outlive_their_library_and_cross_threads() {
         };
         let work = |Engine { core, cl }: Engine| unsafe {
             let id = cl.target().raw();
-            let context = create(|it| core.clCreateContext(null(), 1, &id, None, null_mut(), it));
-            let queue = create(|it| cl.clCreateCommandQueueWithProperties(context, id, null(), it));
+            let context =
+                create(|status| core.clCreateContext(null(), 1, &id, None, null_mut(), status));
+            let queue =
+                create(|status| cl.clCreateCommandQueueWithProperties(context, id, null(), status));
             let absent = cl.clRetainCommandBufferKHR(null_mut());
             (cl.clFinish(queue), absent.is_err())
         };
@@ -61,7 +63,8 @@ fn one_check_gives_command_buffers_by_any_route() {
         }
 
         let (khr, from, to) = (table.unwrap(), bench.buffer(&[1, 2]), bench.buffer(&[0; 3]));
-        let commands = create(|it| khr.clCreateCommandBufferKHR(1, &bench.queue, null(), it));
+        let commands =
+            create(|status| khr.clCreateCommandBufferKHR(1, &bench.queue, null(), status));
         #[rustfmt::skip]
         let statuses = [
             khr.clCommandCopyBufferKHR(

@@ -26,8 +26,8 @@ fn a_few_lines_make_a_machine() {
     assert_eq!((new.id(), new.get(property::KIND).unwrap()), ("0.0", Kind::Gpu));
     assert_eq!(new.get(property::TYPE).unwrap(), capgen_opencl::CL_DEVICE_TYPE_GPU);
     assert_eq!(new.get(property::GLOBAL_MEM_SIZE).unwrap(), 8 << 30);
-    assert_eq!([new, old].map(|it| it.get(property::NAME).unwrap()), ["new", "old"]);
-    assert_eq!([new, old].map(|it| it.is_cl_khr_fp16_supported()), [true, false]);
+    assert_eq!([new, old].map(|device| device.get(property::NAME).unwrap()), ["new", "old"]);
+    assert_eq!([new, old].map(|device| device.is_cl_khr_fp16_supported()), [true, false]);
     assert_eq!(key(new.check("cl_khr_command_buffer")), "revision");
     assert_eq!(new.revision("cl_khr_command_buffer"), Some(Version::new(0, 9)));
     assert!(new.function("clSVMAlloc").is_err());
@@ -84,7 +84,7 @@ fn workstation() -> Machine {
 fn the_best_device_is_chosen_and_the_choice_explains_itself() {
     let library = replay(workstation());
     let all = || library.select(&Requirement::anything());
-    let ranked = Vec::from_iter(all().ranked().iter().map(|it| it.name()));
+    let ranked = Vec::from_iter(all().ranked().iter().map(|device| device.name()));
     assert_eq!(ranked, ["large", "small", "onboard", "card", "processor"]);
     assert_eq!(all().prefer(&wanted("cl_khr_fp64")).best().unwrap().name(), "onboard");
     assert_eq!(all().prefer_most(property::COMPUTE_UNITS).best().unwrap().name(), "processor");
@@ -112,9 +112,9 @@ fn the_person_who_runs_a_program_narrows_its_choice() {
             || {
                 let library = replay(workstation());
                 let best = library.select(&Requirement::anything()).best();
-                assert_eq!(best.as_ref().ok().map(|it| it.name()), chosen);
+                assert_eq!(best.as_ref().ok().map(|choice| choice.name()), chosen);
                 assert_has!(
-                    best.map_or_else(|it| it.to_string(), |it| it.to_string()),
+                    best.map_or_else(|why| why.to_string(), |choice| choice.to_string()),
                     "CAPGEN_DEVICE"
                 );
             },

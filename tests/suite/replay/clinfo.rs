@@ -113,7 +113,8 @@ fn refusal(text: &str) -> String {
 }
 
 fn without_lines(dump: &str, parts: &[&str]) -> String {
-    let kept = dump.split_inclusive('\n').filter(|line| !parts.iter().any(|it| line.contains(it)));
+    let kept =
+        dump.split_inclusive('\n').filter(|line| !parts.iter().any(|part| line.contains(part)));
     kept.collect()
 }
 
@@ -130,8 +131,9 @@ fn each_form_of_a_real_drivers_dump_is_judged_as_the_driver_is() {
             assert_eq!((replayed.targets.len(), &replayed.error), (probed.targets.len(), &None));
             for (ours, real) in replayed.targets.iter().zip(&probed.targets) {
                 let place = format!("{icds:?} {form} {}", real.id);
-                let [identity, expected] = [ours, real]
-                    .map(|it| (&it.id, &it.name, &it.version, &it.version_text, &it.error));
+                let [identity, expected] = [ours, real].map(|target| {
+                    (&target.id, &target.name, &target.version, &target.version_text, &target.error)
+                });
                 assert_eq!(identity, expected, "{place}");
                 assert!(ours.extensions.keys().eq(real.extensions.keys()), "{place}");
                 for (name, verdict) in &real.extensions {
@@ -149,8 +151,8 @@ fn each_form_of_a_real_drivers_dump_is_judged_as_the_driver_is() {
                     let has_nameless_bits = form != "--json"
                         && ["_QUEUE_", "HALF_FP_CONFIG", "DOUBLE_FP_CONFIG"]
                             .iter()
-                            .any(|it| name.contains(it));
-                    let [value, expected] = [ours, real].map(|it| it.properties.get(name));
+                            .any(|part| name.contains(part));
+                    let [value, expected] = [ours, real].map(|target| target.properties.get(name));
                     if !probed.varying.contains(name) && !has_nameless_bits {
                         assert_eq!(value, expected, "{place} {name}");
                     }
@@ -165,7 +167,7 @@ fn each_form_of_a_real_drivers_dump_is_judged_as_the_driver_is() {
 #[test]
 fn the_plain_form_gives_identity_properties_and_revisions() {
     let library = text(PLAIN);
-    let names = Vec::from_iter(library.devices().iter().map(|it| (it.id(), it.name())));
+    let names = Vec::from_iter(library.devices().iter().map(|device| (device.id(), device.name())));
     assert_eq!(names, [("0.0", "Big  GPU"), ("0.1", "Old GPU")]);
     let yes = [
         "kind == gpu",
@@ -233,7 +235,7 @@ fn a_dump_that_is_cut_anywhere_never_contradicts_the_whole() {
         "compute_units == 20",
     ];
     for dump in [PLAIN, JSON] {
-        let expected = requirements.map(|it| answer(&text(dump), it));
+        let expected = requirements.map(|requirement| answer(&text(dump), requirement));
         let platform_end = dump.find("OpenCL 3.0").unwrap() + "OpenCL 3.0 Example\n".len();
         for (end, tail) in (0..dump.len()).zip(["", "\n", "\n```\n"].into_iter().cycle()) {
             let cut = format!("{}{tail}", &dump[..end]);

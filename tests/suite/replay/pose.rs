@@ -71,7 +71,7 @@ fn a_signature_is_never_faked() {
     let posed = |machine: Machine| {
         let library = capgen_opencl::load_with_options(&Options::new().pose(machine)).unwrap();
         let device = &library.devices()[0];
-        let route = device.function("clCommandCopyBufferKHR").ok().map(|it| it.route());
+        let route = device.function("clCommandCopyBufferKHR").ok().map(|binding| binding.route());
         (key(device.check("cl_khr_command_buffer")), route)
     };
     on(&[Icd::OldPocl], |_| {

@@ -37,12 +37,13 @@ fn assert_replays(api: &str, saved: &Value) {
         .env(format!("CAPGEN_{}_PATH", api.to_uppercase()), "/nonexistent");
     let options = Options::new().replay(&file);
     let by_bindings = match api {
-        "opencl" => capgen_opencl::load_with_options(&options).map(|it| it.report()),
-        "cuda" => capgen_cuda::load_with_options(&options).map(|it| it.report()),
-        "nvrtc" => capgen_nvrtc::load_with_options(&options).map(|it| it.report()),
-        _ => capgen_libdevice::load_with_options(&options).map(|it| it.report()),
+        "opencl" => capgen_opencl::load_with_options(&options).map(|library| library.report()),
+        "cuda" => capgen_cuda::load_with_options(&options).map(|library| library.report()),
+        "nvrtc" => capgen_nvrtc::load_with_options(&options).map(|library| library.report()),
+        _ => capgen_libdevice::load_with_options(&options).map(|library| library.report()),
     };
-    let by_bindings = serde_json::to_value(by_bindings.unwrap_or_else(|it| it.report())).unwrap();
+    let by_bindings =
+        serde_json::to_value(by_bindings.unwrap_or_else(|error| error.report())).unwrap();
     for again in [command.exits(0).json(), by_bindings] {
         assert_eq!(difference("", saved, &again), None);
     }
@@ -214,7 +215,7 @@ fn a_report_that_is_edited_by_hand_is_judged_again() {
                 .unwrap();
         let device = &library.devices()[0];
         assert_eq!(
-            [property::MEMORY, property::GLOBAL_MEM_SIZE].map(|it| device.get(it).unwrap()),
+            [property::MEMORY, property::GLOBAL_MEM_SIZE].map(|key| device.get(key).unwrap()),
             [1 << 30; 2]
         );
         assert_has!(check("memory >= 2GiB").out, "memory is 1 GiB; needs >= 2 GiB");
@@ -245,7 +246,7 @@ fn a_released_report_answers_from_its_verdicts() {
     }
     for (name, function) in &saved.functions {
         assert_eq!(
-            device.function(name).map_or("absent", |it| it.route().key()),
+            device.function(name).map_or("absent", |binding| binding.route().key()),
             function.route,
             "{name}"
         );

@@ -20,7 +20,9 @@ pub(super) fn device_names(opencl: &Library) -> Vec<&str> {
 /// The file name and the problem of each driver that was left out.
 pub(super) fn left_out(opencl: &Library) -> Vec<(&str, &Problem)> {
     let skipped = opencl.skipped().iter();
-    skipped.map(|it| (it.place().file_name().unwrap().to_str().unwrap(), it.problem())).collect()
+    skipped
+        .map(|attempt| (attempt.place().file_name().unwrap().to_str().unwrap(), attempt.problem()))
+        .collect()
 }
 
 /// Runs `body` in a process that has these real drivers, and after them a fake for each script.

@@ -210,7 +210,9 @@ fn without_the_loader_each_real_driver_keeps_its_verdicts_and_routes() {
         for target in items(&report["apis"]["opencl"]["targets"]) {
             let all = entries(&target["extensions"]).chain(entries(&target["functions"]));
             let of_driver = all.filter(|(name, _)| !name.to_lowercase().contains("loader"));
-            answers.extend(of_driver.map(|(name, it)| format!("{} {name} {it}", target["name"])));
+            answers.extend(
+                of_driver.map(|(name, answer)| format!("{} {name} {answer}", target["name"])),
+            );
         }
         answers
     };
@@ -319,7 +321,9 @@ fn the_dispatch_table_is_that_of_khronoss_header_and_has_every_export() {
     compile(&scratch.join("checks.so"), &[&"-I", &include, &scratch.write("checks.c", &checks)]);
 
     let facts = facts("opencl");
-    let exports = entries(&facts["functions"]).filter(|(_, it)| it.get("lookup").is_none());
-    let lacking = exports.map(|it| it.0).filter(|name| !checks.contains(&format!("\"{name}\"")));
+    let exports =
+        entries(&facts["functions"]).filter(|(_, function)| function.get("lookup").is_none());
+    let lacking =
+        exports.map(|entry| entry.0).filter(|name| !checks.contains(&format!("\"{name}\"")));
     assert_eq!(Vec::from_iter(lacking), ["clGetKernelSuggestedLocalWorkSize"]);
 }

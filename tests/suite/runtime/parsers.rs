@@ -12,12 +12,12 @@ fn version(text: &str) -> Version {
 
 #[test]
 fn versions_compare_number_by_number() {
-    assert!(["1.6", "1.11", "2.0"].into_iter().all(|it| version(it) >= version("1.6")));
+    assert!(["1.6", "1.11", "2.0"].into_iter().all(|text| version(text) >= version("1.6")));
     assert!(version("1.2") == version("1.2.0") && version("1.2.7.1") > version("1.2.7"));
     assert!(
         ["", "1.", ".1", "1..2", "1.2.3.4.5", "1.x", "-1", "99999999999"]
             .iter()
-            .all(|it| it.parse::<Version>().is_err())
+            .all(|text| text.parse::<Version>().is_err())
     );
 }
 
@@ -76,7 +76,7 @@ proptest! {
         if let Err(error) = text.parse::<Requirement>() {
             prop_assert!(text.get(error.span()).is_some());
         }
-        prop_assert!(text.parse::<Version>().is_err() || text.bytes().all(|it| it.is_ascii_digit() || it == b'.'));
-        prop_assert!(text.parse::<Architecture>().map_or(true, |it| it.to_string().parse() == Ok(it)));
+        prop_assert!(text.parse::<Version>().is_err() || text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.'));
+        prop_assert!(text.parse::<Architecture>().map_or(true, |architecture| architecture.to_string().parse() == Ok(architecture)));
     }
 }

@@ -203,9 +203,9 @@ fn the_current_folder_is_never_searched_by_accident() {
             .json();
         for api in ["cuda", "libdevice"] {
             assert!(
-                report["apis"][api]["path"]
-                    .as_str()
-                    .is_none_or(|it| it.starts_with('/') && !Path::new(it).starts_with(&*here)),
+                report["apis"][api]["path"].as_str().is_none_or(
+                    |place| place.starts_with('/') && !Path::new(place).starts_with(&*here)
+                ),
                 "{list}"
             );
         }
@@ -253,11 +253,12 @@ fn a_setuid_program_ignores_the_environment() {
 }
 
 fn places_on(os: Os, api: &Api, variables: &'static [(&str, &str)]) -> Vec<String> {
-    let variables =
-        Box::new(|name: &str| variables.iter().find(|it| it.0 == name).map(|it| it.1.into()));
+    let variables = Box::new(|name: &str| {
+        variables.iter().find(|variable| variable.0 == name).map(|variable| variable.1.into())
+    });
     places(api, &Environment { os, root: None, variables })
         .iter()
-        .map(|it| it.display().to_string())
+        .map(|place| place.display().to_string())
         .collect()
 }
 
@@ -276,7 +277,7 @@ fn windows_takes_drivers_from_the_system_alone() {
     let toolkit = places_on(Os::Windows, capgen_nvvm::Library::API, path);
     assert!(
         toolkit[0] == "/tools/nvvm64_40_0.dll"
-            && toolkit.iter().all(|it| it.starts_with("/tools/") || !it.contains('/'))
+            && toolkit.iter().all(|place| place.starts_with("/tools/") || !place.contains('/'))
     );
 }
 
@@ -303,7 +304,7 @@ fn windows_finds_installed_wheels_and_each_processors_folder() {
     ]
     .map(|(name, folder)| (name, root.join(folder)));
     let variables = Box::new(move |name: &str| {
-        settings.iter().find(|it| it.0 == name).map(|it| it.1.clone().into())
+        settings.iter().find(|setting| setting.0 == name).map(|setting| setting.1.clone().into())
     });
     let tried =
         places(capgen_nvvm::Library::API, &Environment { os: Os::Windows, root: None, variables });
@@ -356,15 +357,17 @@ fn a_program_on_the_path_leads_to_its_toolkit() {
     ];
     for (program, toolkit) in layouts {
         let root = Scratch::default();
-        let place = |it: &str| root.link(&format!("{it}/nvvm/libdevice/libdevice.10.bc"), &file);
+        let place =
+            |folder: &str| root.link(&format!("{folder}/nvvm/libdevice/libdevice.10.bc"), &file);
         let expected = place(toolkit);
         place("sdk/24.5/cuda/11.8");
         if program.ends_with("nvcc") {
             place("usr/local/cuda");
         }
         // A compiler cache comes first, under the compiler's name.
-        let programs = ["cache/bin/nvcc", program].map(|it| root.write(it, ""));
-        let path = std::env::join_paths(programs.iter().flat_map(|it| it.parent())).unwrap();
+        let programs = ["cache/bin/nvcc", program].map(|path| root.write(path, ""));
+        let path =
+            std::env::join_paths(programs.iter().flat_map(|program| program.parent())).unwrap();
         assert_eq!(found(&find(&root, "libdevice", &[("PATH", path.as_ref())])), expected);
     }
 }
@@ -388,7 +391,7 @@ fn a_setting_may_name_any_level_of_the_hpc_sdk() {
 fn settings_beat_environments_which_beat_guesses() {
     let (root, file) = (Scratch::default(), need!(libdevice(13)));
     let [own, conda, _, system] = ["own", "conda", "usr/local/cuda-9.2", "usr/local/cuda-12.4"]
-        .map(|it| root.link(&format!("{it}/nvvm/libdevice/libdevice.10.bc"), &file));
+        .map(|folder| root.link(&format!("{folder}/nvvm/libdevice/libdevice.10.bc"), &file));
     let (prefix, empty) = (root.join("conda"), root.write("empty/.keep", "").with_file_name(""));
     assert_eq!(
         found(&find(
