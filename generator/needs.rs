@@ -36,9 +36,14 @@ pub fn add(api: &schema::Api, others: &[(Text, Model)], model: &mut Model) -> Re
             };
             let property = need_of(extension.get_ref(), &other.name);
             let origin = Origin::Listed(Lister::OtherApi(Arc::new(need)));
-            model
-                .properties
-                .insert(property.clone(), Property::new(model.discovery.scopes()[0], origin));
+            let listing = Property::new(model.discovery.scopes()[0], origin);
+            if model.properties.insert(property.clone(), listing).is_some() {
+                return Err(Error::at(
+                    name.span(),
+                    format!("`{extension}` needs {} twice", other.name),
+                )
+                .help("join the two requirements with `and`"));
+            }
             model.extensions[extension.get_ref()].conditions.push(Condition::Answers(property));
         }
     }

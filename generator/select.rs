@@ -166,7 +166,7 @@ fn keep_gaps(model: &mut Model) {
 fn keep_types_and_constants(model: &mut Model, whole: bool) {
     let handles = model.discovery.levels.iter().flat_map(|level| &level.handle);
     let handles = handles.chain(model.discovery.objects.values().flat_map(|object| &object.handle));
-    let mut roots: Vec<&str> = Vec::new();
+    let mut roots = Vec::from_iter(model.lent_types.iter().map(String::as_str));
     handles.for_each(|handle| handle.mentions(&mut roots));
     roots.extend(
         model.properties.values().filter_map(|property| property.key.as_ref()?.1.newtype()),

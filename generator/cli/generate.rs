@@ -74,6 +74,7 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
         }
     }
     warn_of_missing_crates(&jobs, &arguments.out);
+    lend_types(&mut jobs);
     // Nothing is written until all of it has rendered.
     let mut outputs: Vec<_> =
         jobs.into_iter().map(|job| render(job, arguments)).collect::<Result<_>>()?;
@@ -94,6 +95,17 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
         }
     }
     Ok(up_to_date.into())
+}
+
+/// Keeps a subset from dropping the types that the other crates take from it.
+fn lend_types(jobs: &mut [Job]) {
+    let taken =
+        Vec::from_iter(jobs.iter().flat_map(|job| job.validated.model.foreign_types.clone()));
+    for model in jobs.iter_mut().map(|job| &mut job.validated.model) {
+        let own = format!("::{}::", model.crate_name.replace('-', "_"));
+        let lent = taken.iter().filter(|(_, path)| path.starts_with(&own));
+        model.lent_types = lent.map(|(name, _)| name.clone()).collect();
+    }
 }
 
 /// A crate that takes types from another expects that one beside it, unless its description says.

@@ -75,6 +75,18 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
         |path: &PathBuf| path.extension().is_some_and(|own| own.eq_ignore_ascii_case("h"));
     match &arguments.what[..] {
         headers if headers.iter().all(is_header) => from_headers(arguments, libraries)?,
+        [file] if Exports::read(file).is_ok() => {
+            return Err(Error::new(format!("{} is a library, and not a header", file.display()))
+                .help("give its header, and this file after --library"));
+        }
+        [file]
+            if file
+                .extension()
+                .is_some_and(|own| ["hpp", "hh", "hxx"].iter().any(|cpp| own == *cpp)) =>
+        {
+            return Err(Error::new(format!("{} is C++, and capgen reads C", file.display()))
+                .help("give the header of the library's C interface, which ends in .h"));
+        }
         [api] => {
             let description = super::apis::description(api)?;
             from_description(&description, arguments, &libraries)

@@ -73,10 +73,11 @@ pub fn since_tags(
             let Subject::Function(function) = subject else { return None };
             let comment = &text[comment];
             let (_, tag) = comment.split_once("@since").or(comment.split_once("\\since"))?;
-            let words = tag.lines().next().unwrap_or_default().split_whitespace();
-            let mut words = words
-                .map(|word| word.trim_start_matches('v').trim_end_matches(['.', ',', '*', '/']));
-            Some((function, words.find_map(|word| word.parse().ok())?))
+            let line = tag.lines().find(|line| line.contains(char::is_alphanumeric))?;
+            let runs = line.split(|c: char| !c.is_ascii_digit() && c != '.');
+            let numbers = runs.map(|run| run.trim_matches('.')).filter(|run| !run.is_empty());
+            // A year or a number in the library's name may come before the version.
+            Some((function, numbers.min_by_key(|run| !run.contains('.'))?.parse().ok()?))
         };
         Vec::from_iter(comments::read(text, functions).into_iter().filter_map(tag))
     };

@@ -8,9 +8,13 @@ use crate::facts::{Shape, Type, Types};
 use crate::model::Model;
 use crate::rust::names;
 
+/// Where Rust's own spellings of C's types are.
+const OWN_PATHS: [&str; 3] = ["core::ffi::", "std::ffi::", "std::os::raw::"];
+
 /// The path in a type's `rust`, if that is in another crate.
 pub fn path_of(written: &schema::Type) -> Option<&Text> {
-    let is_a_path = |rust: &str| rust.contains("::") && !rust.contains("core::ffi::");
+    let is_a_path =
+        |rust: &str| rust.contains("::") && OWN_PATHS.iter().all(|own| !rust.contains(own));
     written.rust.as_ref().filter(|rust| is_a_path(rust.get_ref()))
 }
 
@@ -52,9 +56,15 @@ fn check_is_a_handle(name: &Text, types: &Types) -> Result<()> {
 /// Takes from another API's crate each struct and enum that both declare alike.
 pub fn share_types(written: &Text, other: &Model, model: &mut Model, warnings: &mut Vec<Error>) {
     let (ours, theirs) = (&model.types, &other.types);
+    // An enum whose constants have other values is another type, whatever its name.
+    let renumbered = HashSet::<_>::from_iter(model.constants.iter().filter_map(|(name, own)| {
+        let differs = other.constants.get(name)?.value != own.value;
+        ours.unaliased(&own.ty).name().filter(|_| differs)
+    }));
     let is_alike = |name: &str| {
         let (own, other) = (&ours.0[name], theirs.0.get(name));
         other.is_some_and(|other| other == own || own.shape == Shape::Opaque {})
+            && !renumbered.contains(name)
     };
     let offered = passed_types(other);
     let (passed, extended) = (passed_types(model), extended_types(model));

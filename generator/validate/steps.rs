@@ -65,6 +65,7 @@ pub fn validate(
         types: facts.types,
         constants: facts.constants,
         foreign_types: Default::default(),
+        lent_types: Vec::new(),
         dependencies: api.dependencies.clone(),
     };
     foreign::add_named(api, &mut model)?;

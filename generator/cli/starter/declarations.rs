@@ -28,6 +28,7 @@ pub struct Declarations {
     /// What other releases call those exports, with `{name}` for the documented name.
     export_forms: IndexSet<String>,
     changed_constants: IndexSet<String>,
+    changed_types: IndexSet<String>,
 }
 
 pub struct Function {
@@ -42,6 +43,8 @@ pub struct Function {
     pub since: Option<Version>,
     /// Why one signature can't serve every release, or can't be bound at all.
     pub obstacle: Option<String>,
+    /// `false` if the user has asked for other functions only.
+    pub is_kept: bool,
 }
 
 impl Declarations {
@@ -87,7 +90,9 @@ impl Declarations {
                 let is_taken = self.functions.iter().any(|known| known.called == called(name));
                 let called = if is_taken { name } else { called(name) }.to_owned();
                 let (name, is_declared) = (name.to_owned(), vec![false; count]);
-                let (other_exports, since, obstacle) = Default::default();
+                let (other_exports, since) = Default::default();
+                let obstacle = (self.functions.iter().any(|known| known.called == called))
+                    .then(|| format!("it was a macro for another function before {}", header.name));
                 self.functions.push(Function {
                     name,
                     called,
@@ -95,6 +100,7 @@ impl Declarations {
                     is_declared,
                     since,
                     obstacle,
+                    is_kept: true,
                 });
                 self.functions.len() - 1
             });
@@ -135,10 +141,12 @@ impl Declarations {
                     Some(old @ (Shape::Alias(_) | Shape::Newtype(..))),
                     Shape::Alias(new) | Shape::Newtype(_, new),
                 ) => passed_as(old.types()[0], &self.facts) != passed_as(new, newer),
-                (Some(old), new) => old != new,
+                (Some(old), new) => laid_out(old, &self.facts) != laid_out(new, newer),
             }
         });
-        changed.map(|(name, _)| name.clone()).collect()
+        let changed = Vec::from_iter(changed.map(|(name, _)| name.clone()));
+        self.changed_types.extend(changed.iter().cloned());
+        changed.into_iter().collect()
     }
 
     /// What about a function differs from the earlier releases, in words.
@@ -170,23 +178,19 @@ impl Declarations {
                 .is_some_and(|end| self.suffixes.contains(end))
         };
         let numbered = Vec::from_iter(self.functions.iter_mut().filter(is_numbered));
-        let Some(first) = numbered.first() else { return };
         let headers =
             starter.headers.iter().map(|header| header.contents.facts.functions.keys().collect());
         let libraries = starter.libraries().map(|library| Vec::from_iter(&library.own));
         for exports in libraries
             .chain(headers.filter(|_| starter.headers.len() > starter.libraries.len().max(1)))
         {
-            let number = |export: &&String| {
-                release_suffix(export, &first.called)?[1..]
-                    .replace('_', ".")
-                    .parse::<Version>()
-                    .ok()
-            };
-            let lowest =
-                exports.into_iter().filter(|export| number(export).is_some()).min_by_key(number);
-            self.export_forms
-                .extend(lowest.map(|export| export.replacen(&first.called, "{name}", 1)));
+            self.export_forms.extend(numbered.iter().find_map(|Function { called, .. }| {
+                let number = |export: &str| {
+                    release_suffix(export, called)?[1..].replace('_', ".").parse::<Version>().ok()
+                };
+                let own = exports.iter().filter_map(|export| Some((number(export)?, export)));
+                Some(own.min()?.1.replacen(called, "{name}", 1))
+            }));
         }
         self.export_forms.insert("{name}".to_owned());
         self.export_forms.retain(|form| {
@@ -227,7 +231,9 @@ impl Declarations {
 
     pub fn warnings(&self) -> impl Iterator<Item = Error> {
         let is_changed = |function: &&Function| {
-            function.obstacle.is_some() && !self.facts.unbindable.contains_key(&function.name)
+            function.is_kept
+                && function.obstacle.is_some()
+                && !self.facts.unbindable.contains_key(&function.name)
         };
         let functions = self.functions.iter().filter(is_changed).map(|function| &*function.called);
         let warning = |what: &str, names: Vec<&str>| {
@@ -242,7 +248,11 @@ impl Declarations {
             "these constants change between the releases, and keep their oldest values",
             constants,
         );
-        functions.into_iter().chain(constants)
+        let types = warning(
+            "these types change between the releases, and keep their oldest layouts",
+            self.changed_types.iter().map(String::as_str).collect(),
+        );
+        functions.into_iter().chain(types).chain(constants)
     }
 }
 
@@ -252,6 +262,13 @@ fn usual_suffix<'a>(suffixes: impl Iterator<Item = Option<&'a str>>) -> Option<&
     let count = |suffix| suffixes.iter().filter(|own| **own == Some(suffix)).count();
     let first = suffixes.iter().flatten().copied().collect::<IndexSet<_>>();
     first.into_iter().find(|suffix| count(suffix) > 1.max(suffixes.len() / 2))
+}
+
+/// A struct without what makes no difference to its layout.
+fn laid_out(shape: &Shape, facts: &Facts) -> Shape {
+    let mut shape = shape.clone();
+    shape.types_mut().into_iter().for_each(|ty| *ty = passed_as(ty, facts));
+    shape
 }
 
 /// A type without what makes no difference to a call: aliases, `const` and the names of parameters.
@@ -265,6 +282,12 @@ fn passed_as(ty: &Type, facts: &Facts) -> Type {
             signature.types_mut().for_each(|ty| *ty = passed_as(ty, facts));
             Type::Callback(signature)
         }
-        named => named.clone(),
+        // `int` and `int32_t` are alike everywhere, but the width of a `long` depends on the target.
+        named => match (named.name(), named.integer()) {
+            (Some("c_long" | "c_ulong" | "isize" | "usize"), _) | (_, None) => named.clone(),
+            (_, Some((bits, is_signed))) => {
+                Type::Named(format!("{}{bits}", if is_signed { 'i' } else { 'u' }))
+            }
+        },
     }
 }

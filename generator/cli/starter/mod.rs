@@ -50,12 +50,18 @@ pub struct Wishes<'a> {
 
 impl Starter {
     pub fn read(headers: &[PathBuf], reading: Headers, libraries: Vec<Exports>) -> Result<Self> {
+        if let Some(other) = headers.iter().skip(1).find(|own| is_beside(own, &headers[0])) {
+            let [first, other] = [&headers[0], other].map(|path| path.display());
+            return Err(Error::new(format!("{first} and {other} seem to be of one release")).help(
+                "import a header that includes both, or list both in a description's `headers`",
+            ));
+        }
         let import = |header: &PathBuf| Ok((header.clone(), reading.of_file(header).import()?));
         let headers = headers.iter().map(import).collect::<Result<_>>()?;
         let libraries = libraries.into_iter().map(|library| (library.path.clone(), library));
         Ok(Self {
-            headers: releases::in_order(headers, |header| header.facts.functions.len())?,
-            libraries: releases::in_order(libraries.collect(), |library| library.own.len())?,
+            headers: releases::in_order(headers)?,
+            libraries: releases::in_order(libraries.collect())?,
             reading,
         })
     }
@@ -83,7 +89,8 @@ impl Starter {
         let folder = wishes.file.and_then(Path::parent).unwrap_or(Path::new(""));
         let name = wishes.name.map_or_else(|| self.default_name(), str::to_owned);
         wishes.kept.apply(&mut declared)?;
-        let warnings = declared.warnings().collect();
+        let doubt = releases::doubt(&self.headers).or_else(|| releases::doubt(&self.libraries));
+        let warnings = doubt.into_iter().chain(declared.warnings()).collect();
 
         let mut head = vec!["format = 1".to_owned(), format!("name = {}", Value::from(&*name))];
         head.extend(self.sources(wishes.file, folder)?);
@@ -113,7 +120,7 @@ impl Starter {
             })?;
             lines.extend([
                 format!("headers = [{}]", Value::from(file_name(header))),
-                "# To add a later release: capgen import THIS_FILE --from ITS_HEADERS".to_owned(),
+                "# To add a release, import all the headers again into a new file.".to_owned(),
                 format!("imported = {}", Value::from(file_name(&facts))),
             ]);
         }
@@ -136,6 +143,12 @@ impl Starter {
             format!("lib{name}")
         }
     }
+}
+
+/// Whether two headers are in one folder, with names that differ in more than a version.
+fn is_beside(one: &Path, other: &Path) -> bool {
+    let letters = |path| file_name(path).replace(|c: char| !c.is_alphabetic(), "");
+    one.parent() == other.parent() && letters(one) != letters(other)
 }
 
 /// Where the facts of a new description are saved.
@@ -163,7 +176,7 @@ fn status(Declarations { facts, functions, .. }: &Declarations) -> Option<String
 
 /// The `[functions]` table, with guesses at the roles of the library's own functions.
 fn roles(Declarations { facts, functions, .. }: &Declarations) -> String {
-    let signatures = functions.iter().filter_map(|function| {
+    let signatures = functions.iter().filter(|function| function.is_kept).filter_map(|function| {
         Some((function.called.as_str(), &facts.functions.get(&function.name)?.signature))
     });
     proposals::table(signatures.collect(), &facts.types, None)

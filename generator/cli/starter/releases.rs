@@ -18,8 +18,8 @@ pub struct Release<T> {
     pub contents: T,
 }
 
-/// Oldest first. If their versions are unknown, the one with more functions is taken for the later.
-pub fn in_order<T>(files: Vec<(PathBuf, T)>, size: fn(&T) -> usize) -> Result<Vec<Release<T>>> {
+/// Oldest first. If their versions are unknown, they stay in the order given.
+pub fn in_order<T>(files: Vec<(PathBuf, T)>) -> Result<Vec<Release<T>>> {
     let real = |(path, _): &(PathBuf, T)| path.canonicalize().unwrap_or_else(|_| path.clone());
     let paths = Vec::from_iter(files.iter().map(real));
     if let Some(index) = (0..paths.len()).find(|&index| paths[..index].contains(&paths[index])) {
@@ -33,17 +33,27 @@ pub fn in_order<T>(files: Vec<(PathBuf, T)>, size: fn(&T) -> usize) -> Result<Ve
     };
     let release = |((path, contents), (name, version))| Release { path, name, version, contents };
     let mut releases = Vec::from_iter(files.into_iter().zip(names).map(release));
-    releases.sort_by_key(|release| (release.version, size(&release.contents)));
+    releases.sort_by_key(|release| release.version);
     Ok(releases)
+}
+
+/// The order decides which constants and names are kept, so a guess at it is said.
+pub fn doubt<T>(releases: &[Release<T>]) -> Option<Error> {
+    let names = Vec::from_iter(releases.iter().map(|release| release.name.as_str())).join(", ");
+    let message = format!("these releases show no version, and are taken oldest first: {names}");
+    let help = "give them in that order, or put each in a folder named after its version";
+    matches!(releases, [first, _, ..] if first.version.is_none())
+        .then(|| Error::new(message).help(help))
 }
 
 /// From the first kind of place that gives each file a version of its own.
 fn versions(paths: &[PathBuf]) -> Option<Vec<Version>> {
     type Place<'a> = &'a dyn Fn(&Path) -> Option<Version>;
-    let places: [Place<'_>; 3] = [
+    let places: [Place<'_>; 4] = [
         &|path| version_in(&Wheel::of(path)?.version),
         &|path| version_in(&file_name(path)).filter(|version| version.numbers().len() > 1),
         &|path| version_in(&own_part(path, paths)),
+        &|path| version_in(&file_name(path)),
     ];
     places.iter().find_map(|version_of| {
         let versions = Option::<Vec<_>>::from_iter(paths.iter().map(|path| version_of(path)))?;

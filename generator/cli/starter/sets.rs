@@ -61,7 +61,9 @@ impl Kept<'_> {
             }
             kept.extend(known.iter().filter(|name| words.contains(*name)));
         }
-        functions.retain(|function| names(function).iter().any(|name| kept.contains(name)));
+        for function in functions {
+            function.is_kept = names(function).iter().any(|name| kept.contains(name));
+        }
         Ok(())
     }
 }
@@ -74,9 +76,18 @@ fn words_below(source: &Path) -> Result<HashSet<String>> {
             || [".capgen.toml", "CACHEDIR.TAG"].iter().all(|mark| !entry.path().join(mark).exists())
     };
     let mut words = HashSet::new();
-    for entry in WalkDir::new(source).into_iter().filter_entry(is_written_by_hand) {
-        let entry =
-            entry.map_err(|error| Error::new(format!("can't read the program: {error}")))?;
+    for entry in
+        WalkDir::new(source).follow_links(true).into_iter().filter_entry(is_written_by_hand)
+    {
+        let entry = match entry {
+            // A link that leads nowhere, such as an editor's lock, or back to a folder above.
+            Err(error) if error.depth() > 0 && error.path().is_some_and(Path::is_symlink) => {
+                continue;
+            }
+            entry => {
+                entry.map_err(|error| Error::new(format!("can't read the program: {error}")))?
+            }
+        };
         let is_source =
             entry.depth() == 0 || entry.path().extension().is_some_and(|own| own == "rs");
         if is_source && !entry.path().is_dir() {
@@ -162,6 +173,7 @@ pub fn tables(starter: &Starter, declared: &Declarations) -> Result<Vec<String>>
     // A library's file knows better than its header does.
     let releases = if libraries.len() > 1 || headers.len() == 1 { &libraries } else { &headers };
     let (first_tag, mut sets) = (first_tag(functions), IndexMap::<_, Set>::new());
+    let mut share_a_function = releases.len() < 2;
     for (index, function) in functions.iter().enumerate() {
         let lifetime = match (releases.len(), function.since) {
             (0 | 1, Some(tag)) if Some(tag) > first_tag => {
@@ -175,11 +187,13 @@ pub fn tables(starter: &Starter, declared: &Declarations) -> Result<Vec<String>>
         let is_undated = releases.len() < 2 && function.since.is_none() && first_tag.is_some();
         let reason = lacking.map(|release| format!("{} lacks it", release.file));
         let reason = reason.or(is_undated.then(|| "its header gives no release for it".to_owned()));
-        sets.entry(lifetime.name())
-            .or_insert(Set { lifetime, ..Set::default() })
-            .add(function, reason);
+        share_a_function |= is_core && reason.is_none() && function.obstacle.is_none();
+        if function.is_kept {
+            let set = sets.entry(lifetime.name()).or_insert(Set { lifetime, ..Set::default() });
+            set.add(function, reason);
+        }
     }
-    if releases.len() > 1 && sets.get("core").is_none_or(|core| !core.requires_any) {
+    if !share_a_function {
         return Err(Error::new("no function is the same in all of these releases")
             .help("they may be different libraries, which each need a description"));
     }
@@ -188,13 +202,17 @@ pub fn tables(starter: &Starter, declared: &Declarations) -> Result<Vec<String>>
     let mut tables = Vec::from_iter(sets.values().map(|set| set.table(has_core)));
     let names =
         Vec::from_iter(releases.iter().map(|own| own.release.name.replace(char::is_control, " ")));
-    tables[0].insert_str(
-        0,
-        &match &names[..] {
-            [] | [_] => FOR_ONE_RELEASE.to_owned(),
-            _ => format!("# These releases all have `core`: {}.\n", names.join(", ")),
-        },
-    );
+    let is_whole = tables.len() == 1 && functions.iter().all(|function| function.is_kept);
+    match &names[..] {
+        [] | [_] if is_whole => tables[0].insert_str(0, FOR_ONE_RELEASE),
+        [_, _, ..] if has_core => {
+            tables[0].insert_str(
+                0,
+                &format!("# These releases all have `core`: {}.\n", names.join(", ")),
+            );
+        }
+        _ => {}
+    }
     Ok(tables)
 }
 
@@ -211,7 +229,7 @@ fn tagged(version: Version) -> Milestone {
     Milestone { version: Some(version), place: 0, name }
 }
 
-/// A function that comes and goes, or that no release has, is left to `core` as an optional one.
+/// A function that one release drops and a later one restores, or that no release has, is left to `core` as an optional one.
 fn lifetime(releases: &[Evidence], function: usize, tag: Option<Version>) -> Lifetime {
     let has = |release: &Evidence| release.has[function];
     let start = releases.iter().position(has).unwrap_or(releases.len());
@@ -254,6 +272,10 @@ impl Set {
 
     fn table(&self, has_core: bool) -> String {
         let name = self.lifetime.name();
+        // Without a function to look for, it would be supported by every release.
+        if !self.requires_any && self.lifetime != Lifetime::default() {
+            return format!("# Nothing is left of `{name}`:\n{}", self.lines.trim_end());
+        }
         let mut table = format!("[extensions.{name}]\n");
         if let Some(doc) = self.lifetime.in_words() {
             table += &format!("doc = {}\n", Value::from(format!("the functions {doc}.")));

@@ -8,7 +8,8 @@ use crate::generator::mistakes::refused_with;
 use crate::{capgen_in, generate_in};
 
 const BASE_TYPES: &str = "typedef struct queue_s *queue; typedef struct { int x, y; } point;
-    typedef enum { SLOW, FAST } speed; typedef struct { int size; } options;";
+    typedef enum { SLOW, FAST } speed; typedef struct { int size; } options;
+    typedef enum { LEFT, RIGHT } side;";
 
 const MAIN: &str = r#"
 fn main() {
@@ -29,11 +30,13 @@ fn main() {
 #[test]
 fn types_pass_between_crates_and_a_need_is_judged_with_the_same_options() {
     let scratch = Scratch::default();
-    let base = "queue base_queue(point, speed); int base_extra(options *);";
+    let base = "queue base_queue(point, speed); int base_extra(options *, side);";
     let top = "typedef struct window_s *window; struct surface_s;
-        int top_run(queue, point, speed, window, struct surface_s *), top_set(options *);";
+        int top_run(queue, point, speed, window, struct surface_s *), top_set(options *, side);";
     scratch.write("base/base.h", [BASE_TYPES, base].concat());
-    scratch.write("top.h", [&BASE_TYPES.replace("int size;", "long size;"), top].concat());
+    let changed =
+        BASE_TYPES.replace("int size;", "long size;").replace("LEFT, RIGHT", "RIGHT, LEFT");
+    scratch.write("top.h", changed + top);
     let source = "int base_extra(void) { return 0; } int top_set(void) { return 0; }
         int *base_queue(void) { static int queue = 20; return &queue; }
         typedef struct { int x, y; } point;
@@ -58,7 +61,8 @@ fn types_pass_between_crates_and_a_need_is_judged_with_the_same_options() {
     );
     assert_has!(
         generate_in(&scratch, "base top.toml").exits(0).err,
-        "base declares `options` differently"
+        "base declares `options` differently",
+        "base declares `side` differently"
     );
 
     let crates = [("base-bindings", "base"), ("top-bindings", "top"), ("windows", "windows")];
@@ -74,6 +78,12 @@ fn types_pass_between_crates_and_a_need_is_judged_with_the_same_options() {
     assert_has!(capgen_in(&scratch, "check core --api top.toml").out(), "yes");
     let mut check = capgen_in(&scratch, "check core --api top.toml");
     assert_has!(check.env("CAPGEN_BASE_PATH", "/none").exits(1).out, "base was not found");
+
+    // Only `core` passes a `point`, and top needs that type all the same.
+    scratch
+        .write("top.toml", scratch.read("top.toml").replace("extensions.core", "extensions.all"));
+    generate_in(&scratch, "base top.toml --only extra,all").out();
+    assert_has!(scratch.read("out/base/src/types/records.rs"), "pub struct point");
 }
 
 #[test]
@@ -91,6 +101,7 @@ fn each_mistake_is_an_error_at_its_line() {
             "extensions.core.needs.cuda = '«cuda_graphs» with fallbacks'",
             "no check counts a fallback",
         ),
+        ("extensions.core.needs = { cuda = true, «CUDA» = '12.0' }", "`core` needs cuda twice"),
         ("types.stream.rust = «'other::Stream'»", "`other` is not a dependency"),
         (
             "dependencies.other = '1'\ntypes.stream.rust = «'*mut other::Stream'»",

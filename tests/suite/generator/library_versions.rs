@@ -65,6 +65,7 @@ fn releases_are_named_by_their_wheels_their_files_or_their_folders() {
     let scratch = Scratch::default();
     release(&scratch, "old", "foo_a");
     release(&scratch, "new", "foo_a foo_b");
+    library(&scratch, "new/libfoo.so.2", "foo_a foo_b", "");
     for (file, functions) in [("1.2.3", "foo_a"), ("1.2.11", "foo_a foo_b")] {
         library(&scratch, &format!("libfoo.so.{file}"), functions, "");
     }
@@ -75,13 +76,18 @@ fn releases_are_named_by_their_wheels_their_files_or_their_folders() {
         scratch.write(&format!("{site}/foo-{version}.dist-info/RECORD"), "foo/libfoo.so.13,,");
     }
     for (first, second, name) in [
-        ("new/libfoo.so.1", "old/libfoo.so.1", "since_new"),
+        ("old/libfoo.so.1", "new/libfoo.so.1", "since_new"),
+        ("new/libfoo.so.2", "old/libfoo.so.1", "since_2"),
         ("libfoo.so.1.2.11", "libfoo.so.1.2.3", "since_1_2_11"),
         ("a/foo/libfoo.so.13", "b/foo/libfoo.so.13", "since_13_11"),
     ] {
         let arguments = format!("import new/foo.h --name foo --library {first} --library {second}");
         assert_has!(capgen_in(&scratch, &arguments).out(), format!("[extensions.{name}]"));
     }
+    // Nothing tells which of these is older, and the later one may well have fewer functions.
+    let said = capgen_in(&scratch, "import new/foo.h old/foo.h --out foo.toml").exits(0).err;
+    assert_has!(said, "oldest first: new, old");
+    assert_has!(scratch.read("foo.toml"), "[extensions.before_old]");
 }
 
 #[test]
@@ -129,6 +135,48 @@ fn what_changes_between_headers_is_never_called_with_the_wrong_types() {
 }
 
 #[test]
+fn only_a_change_that_matters_is_warned_of() {
+    let scratch = Scratch::default();
+    let same = "#include <stdint.h>\nint foo_set(void *), foo_name(struct name *);";
+    scratch.write(
+        "1/foo.h",
+        format!(
+            "struct hidden {{ int a; }}; struct name {{ int length; char *text; }};\n{same}
+             int foo_init_v2(int);\n#define foo_init foo_init_v2"
+        ),
+    );
+    scratch.write(
+        "2/foo.h",
+        format!(
+            "#include <stdint.h>\nstruct hidden {{ long z; int a; }};
+             struct name {{ int32_t length; const char *text; }};\n{same} int foo_init(int, int);"
+        ),
+    );
+    let said = capgen_in(&scratch, "import 1/foo.h 2/foo.h --out foo.toml").exits(0).err;
+    assert_has!(said, "oldest layouts", "hidden", "foo_init");
+    assert_eq!(required(&scratch.read("foo.toml")), ["foo_set", "foo_name", "foo_init"]);
+    // A group that has no function left would be supported everywhere.
+    library(&scratch, "1/libfoo.so", "foo_set foo_name foo_init_v2", "");
+    assert_eq!(usable(&scratch, "1")[0], "before_2 core");
+}
+
+#[test]
+fn numbered_exports_are_found_though_the_first_function_is_new() {
+    let scratch = Scratch::default();
+    let names = ["foo_new", "foo_a", "foo_b"];
+    let header = names.map(|name| format!("#define {name} {name}_72\nint {name}(void);\n"));
+    scratch.write("foo.h", header.concat());
+    library(&scratch, "70/libfoo.so", "foo_a_70 foo_b_70", "");
+    library(&scratch, "72/libfoo.so", "foo_new_72 foo_a_72 foo_b_72", "");
+    capgen_in(
+        &scratch,
+        "import foo.h --library 70/libfoo.so --library 72/libfoo.so --out foo.toml",
+    )
+    .out();
+    assert_eq!(usable(&scratch, "70")[0], "core");
+}
+
+#[test]
 fn since_tags_date_the_functions() {
     let scratch = Scratch::default();
     let header =
@@ -154,6 +202,17 @@ fn since_tags_date_the_functions() {
     scratch.write("foo.h", "int foo_a(void), foo_b(void);\n/** @since 2.4 */ int foo_c(void);");
     scratch.write("foo.toml", capgen_in(&scratch, "import foo.h").out());
     assert_eq!(usable(&scratch, "2.0"), ["core", "foo_a foo_b"]);
+    // That holds however few of the others are kept.
+    scratch.write("foo.toml", capgen_in(&scratch, "import foo.h --only foo_c").out());
+    assert_eq!(usable(&scratch, "2.5"), ["since_2_4", "foo_c"]);
+
+    for tag in ["2.4: text", "2.4-beta", "libfoo2-2.4", "2019, version 2.4", "\n * 2.4"] {
+        scratch.write(
+            "foo.h",
+            format!("int foo_a(void), foo_b(void);\n/** @since {tag} */ int foo_c(void);"),
+        );
+        assert_has!(capgen_in(&scratch, "import foo.h").out(), "[extensions.since_2_4]");
+    }
 }
 
 #[test]
@@ -167,7 +226,10 @@ fn one_release_can_be_cut_down_to_what_the_program_calls() {
     assert_eq!(usable(&scratch, "old"), ["", ""]);
 
     scratch.write("app/src/main.rs", "fn main() { api.foo_open(); }");
-    scratch.write("app/src/io/mod.rs", "fn end() { api.foo_close(); }");
+    scratch.write("elsewhere/mod.rs", "fn end() { api.foo_close(); }");
+    for (target, link) in [("../../elsewhere", "io"), ("nobody.123", ".#main.rs"), ("..", "up")] {
+        std::os::unix::fs::symlink(target, scratch.join("app/src").join(link)).unwrap();
+    }
     scratch.write("app/notes.txt", "foo_new");
     capgen_in(&scratch, "generate foo.toml --out app/generated").out();
     for flags in
@@ -196,6 +258,7 @@ fn mistakes_name_their_cause_and_write_nothing() {
     release(&scratch, "3", "foo_b");
     library(&scratch, "libbar.so", "bar", "");
     scratch.write("empty/main.rs", "");
+    scratch.write("1/extra.h", "int foo_a(void);");
     scratch.write("taken.facts.json", "mine");
     for (arguments, cause) in [
         ("1/foo.h 2/foo.h", "name its file with --out"),
@@ -206,6 +269,9 @@ fn mistakes_name_their_cause_and_write_nothing() {
         ("2/foo.h --only foo_c --out no.toml", "did you mean"),
         ("2/foo.h --used-by empty --out no.toml", "empty names no function"),
         ("2/foo.h --used-by absent --out no.toml", "absent"),
+        ("1/foo.h 1/extra.h --out no.toml", "seem to be of one release"),
+        ("libbar.so --out no.toml", "after --library"),
+        ("foo.hpp --out no.toml", "is C++"),
         ("opencl --only clFlush", "go with a header"),
         ("1/foo.h 2/foo.h --out taken.toml", "taken.facts.json"),
     ] {

@@ -33,7 +33,7 @@ impl ListNames for OtherApi {
         let library = unsafe { (self.open)(self, &options) };
         let names = match library {
             Ok(library) => self.suitable(library.judge()),
-            Err(error) => Err(error.to_string().replace("\n  ", " ")),
+            Err(error) => Err(error.summary()),
         };
         let refusal = |cause| Reason::Declined(Fault::OtherApi { api: self.api.title, cause });
         names.map(Value::List).map_err(refusal)
@@ -55,6 +55,7 @@ impl OtherApi {
                 || Some(target.meets(self.catalog, requirement.as_ref()?).err()?.to_string());
             match target.why_unusable().or_else(unmet) {
                 None => names.push(Value::Text(target.name().to_owned())),
+                Some(why) if self.api.levels.len() == 1 => refusals.push(why),
                 Some(why) => refusals.push(format!("on {}, {why}", target.name())),
             }
         }
