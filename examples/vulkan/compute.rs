@@ -162,7 +162,8 @@ impl Gpu {
             };
             let infos = [VkComputePipelineCreateInfo { stage, layout, ..Default::default() }];
             let mut pipelines = [VkPipeline::default()];
-            vk.create_compute_pipelines(device, Default::default(), &infos, &mut pipelines)?;
+            // Its other success, that compiling is required, comes only with a flag that asks for it.
+            _ = vk.create_compute_pipelines(device, Default::default(), &infos, &mut pipelines)?;
 
             let whole = VkDescriptorBufferInfo { buffer, offset: 0, range: VK_WHOLE_SIZE };
             let writes = [VkWriteDescriptorSet {

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use capgen_capabilities::Version;
 use capgen_capabilities::report::{ApiReport, ExtensionReport, Report, TargetReport};
 
 use super::reports::{assumption, error_lines, identity, label};
@@ -69,13 +68,7 @@ fn api_lines(name: &str, api: &ApiReport, all: bool) -> Vec<String> {
 
 fn heading(target: &TargetReport) -> String {
     let mut parts = vec![paint(STRONG, label(target))];
-    // A driver may write leading zeros, as in 590.48.01.
-    let spelled = target
-        .version_text
-        .as_ref()
-        .filter(|text| text.parse::<Version>().ok().map(|read| read.to_string()) == target.version);
-    let version = target.version.as_ref().map(|number| spelled.unwrap_or(number));
-    parts.extend(version.map(|version| plain(format_args!("version {version}"))));
+    parts.extend(target.version.iter().map(|version| plain(format_args!("version {version}"))));
     parts.extend(target.arch.iter().map(plain));
     parts.extend(target.error.iter().map(|error| paint(BAD, error)));
     parts.join(", ")
@@ -105,6 +98,7 @@ fn verdicts(target: &TargetReport, all: bool, width: usize) -> Vec<String> {
     }
     let mut counted = [
         ("not-advertised", "are not advertised", 0),
+        ("needs-object", "are judged for each object that a program creates", 0),
         ("not-recorded", "can't be judged from what was saved", 0),
     ];
     for (name, verdict) in refused {

@@ -39,6 +39,7 @@ pub struct Role {
     pub keeps: Option<Text>,
     pub part_of: Option<Text>,
     pub release: Option<Text>,
+    pub also: Vec<Spanned<Literal>>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

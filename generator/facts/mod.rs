@@ -160,6 +160,8 @@ pub struct Role {
     pub count: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub optional: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub also: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]

@@ -43,11 +43,13 @@ impl Builder<'_> {
 
     fn member(&mut self, member: &Member) -> rt::FunctionRow {
         let functions = &self.model.functions;
-        let aliases =
-            Vec::from_iter(functions[&member.function].aliases.iter().map(|alias| rt::Alias {
-                function: self.function(&alias.function, &functions[&alias.function].conditions),
+        let aliases = Vec::from_iter(functions[&member.function].aliases.iter().map(|alias| {
+            let conditions = [&functions[&alias.function].conditions[..], &alias.conditions];
+            rt::Alias {
+                function: self.function(&alias.function, &conditions.concat()),
                 extension: alias.extension.as_ref().map(|name| self.extension_id(name)),
-            }));
+            }
+        }));
         let mut function = self.function(&member.function, &member.conditions);
         if self.model.gaps.functions.contains_key(&member.function) {
             // The command has no fallback's code, and calls nothing through a table.

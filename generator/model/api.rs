@@ -35,6 +35,8 @@ pub struct Model {
     pub types: Types,
     /// The path of each type that is taken from another crate.
     pub foreign_types: IndexMap<String, String>,
+    /// The types that other crates take from this one, so that a subset keeps them.
+    pub lent_types: Vec<String>,
     /// Those crates, as `Cargo.toml` has them.
     pub dependencies: toml::Table,
     pub constants: IndexMap<String, Constant>,
@@ -106,6 +108,15 @@ pub struct Alias {
     pub function: String,
     /// The extension that it counts with.
     pub extension: Option<String>,
+    /// What it needs besides its function's own conditions.
+    pub conditions: Vec<Condition>,
+}
+
+impl Alias {
+    /// One that counts wherever its function is found.
+    pub fn of(function: impl Into<String>) -> Self {
+        Self { function: function.into(), extension: None, conditions: Vec::new() }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -222,6 +233,7 @@ impl Model {
         let mut names = dependencies(&function.conditions);
         for alias in &function.aliases {
             names.extend(alias.extension.as_deref());
+            names.extend(dependencies(&alias.conditions));
             names.extend(dependencies(&self.functions[&alias.function].conditions));
         }
         names

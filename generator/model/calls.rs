@@ -90,6 +90,8 @@ pub enum Role {
         size: usize,
     },
     Status,
+    /// A result that is a status and is returned too, since these values are also no error.
+    Outcome(Vec<Number>),
     Out(Output),
     /// A list or a text that the call fills, in room that is made for it.
     Filled {

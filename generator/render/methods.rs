@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use indexmap::IndexSet;
 use serde_json::{Value as Json, json};
 
 use super::docs;
@@ -125,8 +126,8 @@ impl Method<'_> {
         if let Some(version) = function.deprecated_after {
             paragraphs.push(format!("Deprecated after version {version}."));
         }
-        for alias in &function.aliases {
-            paragraphs.push(format!("`{}` can stand in for it.", alias.function));
+        for alias in IndexSet::<_>::from_iter(function.aliases.iter().map(|own| &own.function)) {
+            paragraphs.push(format!("`{alias}` can stand in for it."));
         }
         paragraphs.push(availability(function));
         let mut lines = docs::comment(4, paragraphs);

@@ -10,7 +10,7 @@ use crate::describe::NOWHERE;
 use crate::describe::schema::{self, Text};
 use crate::error::{Error, Result};
 use crate::facts;
-use crate::model::{Alias, Condition, Extension, Function};
+use crate::model::{Alias, Condition, Conditions, Extension, Function};
 use crate::rust::names::{escape, is_identifier};
 use crate::rust::spelling::Spelling;
 
@@ -39,7 +39,7 @@ pub fn annotate(
             let other = names.exactly(&alias)?;
             // A description may have given one of the two other types.
             if check_alias(context, name, other, &alias).is_ok() {
-                functions[name].aliases.push(Alias { function: other.to_owned(), extension: None });
+                functions[name].aliases.push(Alias::of(other));
             }
         }
     }
@@ -59,7 +59,7 @@ pub fn annotate(
                 let other = names.exactly(alias)?;
                 check_alias(context, name, other, alias)?;
                 function.aliases.retain(|imported| imported.function != other);
-                function.aliases.push(Alias { function: other.to_owned(), extension: None });
+                function.aliases.push(Alias::of(other));
             }
         }
     }
@@ -94,7 +94,7 @@ fn add_exports(
                 let declared =
                     facts::Function { export: None, ..context.facts.functions[name].clone() };
                 functions.insert(export.clone(), bare(&export, &declared, &functions[name].lookup));
-                functions[name].aliases.push(Alias { function: export, extension: None });
+                functions[name].aliases.push(Alias::of(export));
             }
         }
     }
@@ -198,28 +198,39 @@ pub fn extensions_by_function(
     found
 }
 
-/// An alias counts only with its own extension, unless that is also the function's.
+/// An alias counts only with its own extension, since a resolver may give an address for any name.
 pub fn link_aliases(
     functions: &mut IndexMap<String, Function>,
     extensions: &IndexMap<String, Extension>,
 ) {
     let by_function = extensions_by_function(extensions);
     let extensions_with = |function: &str| by_function.get(function).map_or(&[][..], Vec::as_slice);
-    for (name, function) in functions {
-        let link = |alias: &Alias| {
-            let theirs = extensions_with(&alias.function);
-            if theirs.is_empty()
-                || theirs.iter().any(|extension| extensions_with(name).contains(extension))
-            {
-                return vec![alias.clone()];
-            }
-            let with = |extension: &&str| Alias {
-                extension: Some((*extension).to_owned()),
-                ..alias.clone()
-            };
-            theirs.iter().map(with).collect()
+    let link = |name: &str, alias: &Alias| {
+        let theirs = extensions_with(&alias.function);
+        let is_shared = theirs.iter().any(|extension| extensions_with(name).contains(extension));
+        let within = |&home: &&str| {
+            let Extension { members, conditions: needs, .. } = &extensions[home];
+            let member = members.iter().filter(|member| member.function == alias.function);
+            let mut conditions = Vec::from_iter(member.flat_map(|own| own.conditions.clone()));
+            conditions.retain(|own| !functions[&alias.function].conditions.contains(own));
+            // The table of an extension that has both names can't wait for its own verdict, so
+            // being listed is enough there.
+            let claims = needs.iter().filter_map(|need| match need {
+                Condition::Advertised(names) if is_shared => Some(names),
+                _ => None,
+            });
+            conditions.extend(claims.map(|names| {
+                Condition::Any(Conditions(names.iter().cloned().map(Condition::Claims).collect()))
+            }));
+            Alias { extension: (!is_shared).then(|| home.to_owned()), conditions, ..alias.clone() }
         };
+        if theirs.is_empty() { vec![alias.clone()] } else { theirs.iter().map(within).collect() }
+    };
+    let aliases = Vec::from_iter(functions.iter().map(|(name, function)| {
+        Vec::from_iter(function.aliases.iter().flat_map(|alias| link(name, alias)))
+    }));
+    for ((name, function), aliases) in functions.iter_mut().zip(aliases) {
         function.extensions = extensions_with(name).iter().map(|name| (*name).to_owned()).collect();
-        function.aliases = function.aliases.iter().flat_map(link).collect();
+        function.aliases = aliases;
     }
 }

@@ -39,7 +39,7 @@ pub fn add(registry: &Registry<'_>, facts: &mut Facts) {
         let (Some(promoted), alias) = (promoted, name(command)) else { continue };
         let (Some(own), Some(theirs)) = (homes.get(promoted), homes.get(alias)) else { continue };
         let [a, b] = [promoted, alias].map(|function| &facts.functions[function].signature);
-        // Where one extension has both, no other is asked about the alias.
+        // Where one extension has both, the alias asks only whether its extensions are listed.
         let is_shared = own.iter().any(|extension| theirs.contains(extension));
         let theirs = if is_shared { &[][..] } else { theirs };
         if promoted != alias && facts.types.signatures_agree(a, b) && !consulted.leads(theirs, own)

@@ -58,6 +58,11 @@ trait Dialect<'a> {
         false
     }
 
+    /// Whether the registry misstates how much memory a parameter points at.
+    fn distrusts_length(&self, _function: &str, _parameter: Node<'a, 'a>) -> bool {
+        false
+    }
+
     fn finish(&self, facts: &mut Facts);
 }
 
@@ -114,7 +119,7 @@ fn parse<'a>(xml: &'a str, path: &Path) -> Result<Document<'a>> {
 }
 
 fn refuse(path: &Path, why: &str) -> Error {
-    Error::new(format!("{} is not a Khronos registry: {why}", path.display()))
+    Error::new(format!("{} is not a Khronos registry that capgen reads: {why}", path.display()))
 }
 
 fn read<'a>(registry: &'a Registry<'a>, path: &Path) -> Result<Facts> {

@@ -3,7 +3,7 @@
 use roxmltree::Node;
 
 use super::Dialect;
-use super::document::name;
+use super::document::{name, source};
 use crate::facts::{Facts, Lookup, Scope};
 
 /// What `khrplatform.h` and `eglplatform.h` would give.
@@ -40,6 +40,23 @@ impl<'a> Dialect<'a> for OpenGl {
             _ if constant.parent()?.attribute("type") == Some("bitmask") => "GLbitfield",
             _ => "GLenum",
         })
+    }
+
+    fn distrusts_length(&self, function: &str, parameter: Node<'a, 'a>) -> bool {
+        let has = |wanted| parameter.prev_siblings().any(|other| name(other) == wanted);
+        match parameter.attribute("len") {
+            // How many values a `pname` has depends on it: `GL_CURRENT_VERTEX_ATTRIB` has four.
+            Some("1") => {
+                has("pname") && !function.contains("Pointer") && name(parameter) != "length"
+            }
+            // This counts vectors.
+            Some("n") => function.starts_with("glVertexAttribs"),
+            // This counts bytes.
+            Some("bufSize") => {
+                function.starts_with("glGetn") && !source(parameter).contains("void")
+            }
+            _ => false,
+        }
     }
 
     fn finish(&self, facts: &mut Facts) {

@@ -15,7 +15,8 @@ struct Command<'r, 'a> {
     parameters: Vec<Node<'a, 'a>>,
     signature: &'r Signature,
     types: &'r Types,
-    gives_every_length: bool,
+    name: &'r str,
+    dialect: &'r dyn Dialect<'a>,
 }
 
 /// A registry without any `len` says too little, and gives no roles.
@@ -35,15 +36,18 @@ pub fn add<'a>(registry: &Registry<'a>, dialect: &dyn Dialect<'a>, facts: &mut F
             parameters: parameters(node).collect(),
             signature: &function.signature,
             types: &facts.types,
-            gives_every_length: dialect.gives_every_length(),
+            name,
+            dialect,
         };
         let mut roles = command.roles();
-        // As an error, a status such as "suboptimal" would lose what the call has written.
-        let mut successes = node.attribute("successcodes").into_iter().flat_map(items);
-        let loses_output = successes.any(|status| !PLAIN_SUCCESSES.contains(&status))
-            && roles.values().any(|role| role.is.as_deref() == Some("out"));
-        if loses_output || function.signature.returns.as_ref().is_some_and(|ty| ty.name().is_none())
-        {
+        let successes = node.attribute("successcodes").into_iter().flat_map(items);
+        let others = successes.filter(|status| {
+            !PLAIN_SUCCESSES.contains(status) && facts.constants.contains_key(*status)
+        });
+        let also = Vec::from_iter(others.map(str::to_owned));
+        if !also.is_empty() {
+            roles.insert("return".to_owned(), Role { also, ..word("status") });
+        } else if function.signature.returns.as_ref().is_some_and(|ty| ty.name().is_none()) {
             roles.insert("return".to_owned(), word("raw"));
         }
         function.roles = Some(roles);
@@ -54,7 +58,7 @@ fn word(word: &str) -> Role {
     Role { is: Some(word.to_owned()), ..Role::default() }
 }
 
-impl Command<'_, '_> {
+impl<'a> Command<'_, 'a> {
     fn roles(&self) -> IndexMap<String, Role> {
         let parameters = self.signature.parameters.iter().zip(&self.parameters);
         let roles =
@@ -68,7 +72,7 @@ impl Command<'_, '_> {
         roles
     }
 
-    fn role(&self, node: Node<'_, '_>, ty: &Type) -> Option<Role> {
+    fn role(&self, node: Node<'a, 'a>, ty: &Type) -> Option<Role> {
         let (Type::Ptr(to) | Type::ConstPtr(to)) = ty else { return None };
         let (to, is_const) = (self.types.unaliased(to), matches!(ty, Type::ConstPtr(_)));
         let optional =
@@ -85,7 +89,7 @@ impl Command<'_, '_> {
         let is_whole_text = length.is_none_or(|length| {
             length == "null-terminated" || length == format!("COMPSIZE({})", name(node))
         });
-        let is_single = length.map_or(self.gives_every_length, |length| length == "1");
+        let is_single = length.map_or(self.dialect.gives_every_length(), |length| length == "1");
         let is_a_length =
             self.parameters.iter().any(|other| other.attribute("len") == Some(name(node)));
         // The items of a list with a stride may be anywhere.
@@ -103,6 +107,10 @@ impl Command<'_, '_> {
         };
         Some(match counter {
             _ if is_const && is_character(to) && is_whole_text => Role { optional, ..word("text") },
+            _ if self.dialect.distrusts_length(self.name, node) => {
+                let is_struct = matches!(self.types.shape(to), Some(Shape::Record(_)));
+                word(if is_struct { "raw" } else { "unsized" })
+            }
             _ if is_opaque && !(is_void && counter.is_some()) => word("raw"),
             Some((length, Type::Ptr(_))) if optional && is_filled_in => with_length(length),
             Some((count, Type::Ptr(_))) if optional => {

@@ -177,6 +177,11 @@ impl<'a> Dialect<'a> for Vulkan<'a> {
         true
     }
 
+    /// A `VkBaseOutStructure` is only the start of a larger struct.
+    fn distrusts_length(&self, _: &str, parameter: Node<'a, 'a>) -> bool {
+        source(parameter).contains("VkBaseOutStructure")
+    }
+
     fn finish(&self, facts: &mut Facts) {
         self.registry.types().for_each(|node| self.settle_type(node, facts));
         facts.constants.retain(|name, _| !UNPORTABLE.contains(&name.as_str()));

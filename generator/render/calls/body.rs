@@ -164,6 +164,18 @@ impl<'a> Body<'a> {
     }
 
     pub fn check(&mut self, check: &str) {
+        if let Some(Role::Outcome(others)) = &self.call.result {
+            let ty = self.c_type(self.call.names.len());
+            let others = others.iter().map(|status| spelling::number(status, ty, self.model));
+            self.push(list(
+                BLOCK,
+                "if !matches!",
+                &["result".to_owned(), Vec::from_iter(others).join(" | ")],
+                " {",
+            ));
+            self.push(format!("    call.{check}(result)?;"));
+            self.push("}".to_owned());
+        }
         let names = self.call.names.iter().map(String::as_str).chain(["result"]);
         if let Some((status, _)) =
             names.zip(self.call.all_roles()).find(|(_, role)| **role == Role::Status)

@@ -172,6 +172,7 @@ impl Body<'_> {
             }
             Role::Supplied
             | Role::Status
+            | Role::Outcome(_)
             | Role::Out(_)
             | Role::Filled { .. }
             | Role::Query { .. } => return,

@@ -66,7 +66,7 @@ impl<'a> Body<'a> {
                     format!("helpers::{}(&self.keeper, {arguments})?", names::escape(function));
                 self.push("let mut length = 0;".to_owned());
                 self.push(match self.call.result {
-                    Some(Role::Status) => format!("call.check({asking})?;"),
+                    Some(Role::Status | Role::Outcome(_)) => format!("call.check({asking})?;"),
                     _ => format!("_ = {asking};"),
                 });
                 self.make_lists("length");
@@ -137,7 +137,7 @@ impl<'a> Body<'a> {
                     && pointee(self.c_type(place), self.model).is_some()
             };
             let output = match role {
-                Role::Value if is_result => {
+                Role::Value | Role::Outcome(_) if is_result => {
                     self.output(name, &Output::Plain(self.c_type(place).clone()))
                 }
                 Role::Bool if is_result => {

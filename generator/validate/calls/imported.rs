@@ -41,7 +41,7 @@ pub fn warning(misfits: Vec<(&str, Error)>) -> Option<Error> {
     Some(Error::new(format!("{subject}: {}", why.message())).help(help).into_warning())
 }
 
-fn written(facts::Role { is, items, bytes, count, optional }: facts::Role) -> TextOr<Role> {
+fn written(facts::Role { is, items, bytes, count, optional, also }: facts::Role) -> TextOr<Role> {
     let items = items.map(|items| match items {
         Items::Fixed(count) => Literal::Number(count.into()),
         Items::Parameter(name) => Literal::Word(name),
@@ -52,6 +52,7 @@ fn written(facts::Role { is, items, bytes, count, optional }: facts::Role) -> Te
         bytes: bytes.map(nowhere),
         count: count.map(nowhere),
         optional: optional.then(|| nowhere(true)),
+        also: also.into_iter().map(|name| nowhere(Literal::Word(name))).collect(),
         ..Role::default()
     }))
 }

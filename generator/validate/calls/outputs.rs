@@ -16,7 +16,12 @@ impl Reader<'_> {
             |role| self.require(shaper.is_integer(ty), "is not an integer").map(|()| role);
         match word {
             "raw" | "borrowed" => Ok(Role::Value),
-            "status" => integer(Role::Status),
+            "status" if self.keys.also.is_empty() => integer(Role::Status),
+            "status" => {
+                let also = std::mem::take(&mut self.keys.also);
+                let others = also.iter().map(|status| self.number(status, ty));
+                others.collect::<Result<_>>().map(Role::Outcome)
+            }
             "bool" => integer(Role::Bool),
             "text_out" => {
                 self.require(shaper.is_text(ty), "is not a pointer to characters")?;

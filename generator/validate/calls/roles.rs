@@ -197,10 +197,11 @@ impl<'a> Reader<'a> {
             keeps,
             part_of,
             release,
+            also,
         } = &self.keys;
         let texts = [bytes, sizes, room, count, length, id, ty, with, keeps, part_of, release];
         let left = texts.into_iter().flatten().map(Spanned::span);
-        let left = left.chain([items, value].into_iter().flatten().map(Spanned::span));
+        let left = left.chain([items, value].into_iter().flatten().chain(also).map(Spanned::span));
         let left = left.chain(fields.iter().map(Spanned::span));
         match left.chain(optional.iter().map(Spanned::span)).next() {
             Some(span) => Err(Error::at(span, "this does not go with the rest of the role")),
@@ -431,7 +432,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A constant or a number that fits this type.
-    fn number(&self, written: &Spanned<Literal>, ty: &Type) -> Result<Number> {
+    pub fn number(&self, written: &Spanned<Literal>, ty: &Type) -> Result<Number> {
         let (facts, ty) = (self.shaper.context.facts, self.shaper.unaliased(ty));
         let (value, name) = match written.get_ref() {
             Literal::Number(number) => (Some(i128::from(*number)), None),

@@ -288,7 +288,8 @@ impl<'a> Shaper<'a> {
         roles: &[Role],
         key: &Text,
     ) -> Result<Option<Type>> {
-        let statuses = signature.types().zip(roles).filter(|(_, role)| **role == Role::Status);
+        let is_status = |role: &Role| matches!(role, Role::Status | Role::Outcome(_));
+        let statuses = signature.types().zip(roles).filter(|(_, role)| is_status(role));
         let statuses =
             Vec::from_iter(statuses.map(|(ty, _)| self.pointee(ty).map_or(ty, |(to, _)| to)));
         let message = match (&statuses[..], &self.calls.status) {

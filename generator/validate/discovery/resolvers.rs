@@ -1,6 +1,6 @@
 //! How each function's address is asked for.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use capgen_capabilities::__private::{Argument, EntryPoint, Form, RETURNED, Read, Resolver};
@@ -74,7 +74,29 @@ pub fn lookups<'a>(
             functions.matching(pattern)?.into_iter().map(|name| (name, lookup.get_ref().clone())),
         );
     }
+    check_expected_names(api, facts, &lookups)?;
     Ok(lookups)
+}
+
+/// A misnamed resolver would leave a registry's functions as exports, and the driver would be blamed.
+fn check_expected_names(api: &Api, facts: &Facts, lookups: &HashMap<&str, Lookup>) -> Result<()> {
+    let names = |lookups: Vec<&Lookup>| {
+        BTreeSet::from_iter(lookups.into_iter().filter_map(|lookup| match lookup {
+            Lookup::Resolver(name) => Some(name.clone()),
+            _ => None,
+        }))
+    };
+    let mut used = names(lookups.values().collect());
+    used.extend(api.resolvers.values().flat_map(|own| &own.otherwise).map(ToString::to_string));
+    let missing = &names(facts.functions.values().map(|own| &own.lookup).collect()) - &used;
+    match api.resolvers.keys().find(|name| !used.contains(name.get_ref())) {
+        Some(unused) if !api.registries.is_empty() && !missing.is_empty() => {
+            let names = Vec::from_iter(missing).join("` and `");
+            Err(Error::at(unused.span(), format!("no function uses the resolver `{unused}`"))
+                .help(format!("the registry's functions expect `{names}`")))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// A pointer to a struct goes by the struct's name.

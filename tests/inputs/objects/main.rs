@@ -42,7 +42,7 @@ fn open_session(kit: &Library, board: &Device, enabled: &[&str]) -> Session {
 fn canvas(kit: &Library, which: i32) -> Result<Canvas, Fault> {
     unsafe {
         kit.basics().unwrap().kit_make_current(which);
-        Canvas::current(kit)
+        Canvas::current(kit, "9.0".parse().unwrap())
     }
 }
 
@@ -78,6 +78,8 @@ fn sessions(kit: &Library) {
         assert_eq!([bare.created_on().check(name), full.check(name)].map(key), ["yes"; 2]);
         assert!(bare.check(name).unwrap_err().to_string().contains("not enabled"), "{name}");
     }
+    let is_slow = |session: &Session| session.meets(&"not fast".parse().unwrap()).is_ok();
+    assert_eq!([&bare, &full].map(is_slow), [true, false]);
     assert_eq!(full.get(property::WIDE), Ok(false), "enabling does not make it supported");
     assert_eq!(Vec::from_iter(full.enabled()), ["fast", "wide", "KIT_copy"]);
     assert_eq!(unsafe { full.kit_copy().unwrap().kit_copy(full.raw()) }, 5);

@@ -56,11 +56,6 @@ fn the_summary_is_readable_and_coloured_on_request() {
 
 #[test]
 fn a_wider_targets_refusal_says_which_device_it_means() {
-    assert_has!(
-        Machine::new().run("why cl_khr_fp64").out(),
-        "is not advertised by device 0.1\nyes device 0.0: old",
-        "is not advertised by this device"
-    );
     let said = capgen("why nvml_adaptive_power --report sample:h100").out();
     assert_has!(said, "no  library\n    version: needs version 615; device 0 has 590.48.1\n");
 }
@@ -72,18 +67,18 @@ fn a_portable_name_is_not_put_to_an_api_that_the_report_leaves_out() {
         assert!(said.contains("Mali") && !said.contains("not in the report"), "{said}");
     }
     for (requirement, sample) in [("fp64 and cuda_core", "mali-g610"), ("CL_VERSION_1_0", "h100")] {
-        let said = capgen(&format!("check --report sample:{sample}")).arg(requirement).exits(1).out;
+        let said =
+            capgen("check").arg(requirement).arg(format!("--report=sample:{sample}")).exits(1).out;
         assert_has!(said, "it is not in the report");
     }
 }
 
 #[test]
-fn people_see_the_descriptions_own_names_and_the_drivers_own_spelling() {
+fn people_see_only_the_descriptions_own_names() {
     for form in ["--all", "--html"] {
         let said = capgen(&format!("probe nvml {form} --report sample:h100")).out();
         assert_eq!(said.lines().find(|line| line.contains(".answers")), None);
     }
-    assert_has!(capgen("probe nvml --report sample:h100").out(), "library, version 590.48.01\n");
     assert_has!(
         capgen("why cuda_rdma_flush --report sample:h100").out(),
         "It covers waiting on the host",

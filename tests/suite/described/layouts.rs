@@ -58,6 +58,8 @@ fn every_field_is_read_where_gcc_puts_it() {
     let catalog = catalog.replace("Bytes::WORD", "Bytes([8, 8, 4, 4])").replace([' ', '\n'], "");
     let fixed = Regex::new(r"Bytes::fixed\(([0-9]+)\)").unwrap();
     let catalog = fixed.replace_all(&catalog, "Bytes([$1,$1,$1,$1])");
+    let plain = Regex::new(r"Span::new\((\[[0-9,]+\]),([0-9]+)\)").unwrap();
+    let catalog = plain.replace_all(&catalog, "Span{offset:Bytes($1),size:Bytes([$2,$2,$2,$2])}");
     let field =
         r#"name:"([^"]+)",span:Span\{offset:Bytes\(\[([0-9,]+)\]\),size:Bytes\(\[([0-9,]+)"#;
     let field = Regex::new(field).unwrap();

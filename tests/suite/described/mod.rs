@@ -90,6 +90,6 @@ fn compile_fake(scratch: &Scratch, name: &str, include: &Path) -> PathBuf {
     library
 }
 
-fn read(path: &str) -> String {
+pub fn read(path: &str) -> String {
     std::fs::read_to_string(root().join(path)).unwrap()
 }

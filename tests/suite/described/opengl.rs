@@ -11,7 +11,8 @@ use super::{generate_example, program_for, supported};
 use crate::items;
 
 /// A whole OpenGL takes a minute to compile, and advertised names count without their tables.
-const TABLES: &str = "egl,GL_common,GL_VERSION_3_3,GL_ES_VERSION_3_0,GL_ARB_instanced_arrays";
+const TABLES: &str =
+    "egl,GL_common,GL_VERSION_4_3,GL_ES_VERSION_3_0,GL_ARB_instanced_arrays,GL_KHR_debug";
 
 /// Asserts that the contexts are those of the C program. Gives them, and what the program said.
 #[track_caller]
@@ -71,6 +72,8 @@ fn each_context_has_its_own_version_extensions_and_functions() {
     };
     assert_eq!(of_each("functions", "glBegin", "route"), ["native", "absent", "absent"]);
     assert_eq!(of_each("functions", "glClear", "route"), ["native"; 3]);
+    // The core profile lost this in 3.2, and got it back in 4.3.
+    assert_eq!(of_each("functions", "glGetPointerv", "route"), ["native", "native", "alias"]);
     assert_eq!(of_each("extensions", "GL_VERSION_3_3", "supported"), [true, true, false]);
     assert_eq!(of_each("extensions", "GL_ES_VERSION_3_0", "supported"), [false, false, true]);
 
@@ -81,6 +84,18 @@ fn each_context_has_its_own_version_extensions_and_functions() {
     assert_has!(err, "compatibility: divisor 3 through glVertexAttribDivisorARB\n");
     let (all, _) = with(&[old, ("MESA_EXTENSION_OVERRIDE", "-GL_ARB_instanced_arrays")]);
     assert_eq!(all[0]["functions"]["glVertexAttribDivisor"]["route"], "absent");
+
+    // `GL_KHR_debug` has both names of each function, and its second name is for OpenGL ES.
+    let routes = |disabled| {
+        let mut program = program();
+        program.arg("--json").env("LIBGL_ALWAYS_SOFTWARE", "1").env("CAPGEN_DISABLE", disabled);
+        program.envs([("MESA_GL_VERSION_OVERRIDE", "3.3"), ("MESA_GLES_VERSION_OVERRIDE", "3.0")]);
+        let report = program.exits(0).json();
+        let all = items(&report["apis"]["opengl"]["objects"]).iter();
+        Vec::from_iter(all.map(|own| own["functions"]["glPopDebugGroup"]["route"].clone()))
+    };
+    assert_eq!(routes(""), ["native", "native", "alias"]);
+    assert_eq!(routes("GL_KHR_debug"), ["absent"; 3]);
 
     // A mask takes versions away, and gives a core context no removed function back.
     let (all, _) = with(&[("CAPGEN_MAX_VERSION", "opengl=2.1")]);

@@ -129,10 +129,12 @@ fn an_init_that_gives_a_null_handle_is_a_fault() {
     for (init, args) in [("open_hub", "[]"), ("create", "['out']")] {
         let keys = format!(
             "targets.library.init = {{ call = '{init}', args = {args} }}
-             targets.device.count.call = 'count'"
+             targets.device.count.call = 'count'
+             properties.total = {{ call = 'count', scope = 'library' }}"
         );
         let all = probe(definitions, &keys);
         assert_eq!((all.len(), &all[0]["error"]), (1, &json!(format!("{init} gave no answer"))));
+        assert_has!(all[0]["unanswered"]["total"]["detail"], init);
     }
 }
 

@@ -71,6 +71,12 @@ fn opengl_has_its_headers_constants_and_its_profiles_and_aliases() {
     assert_eq!([&extensions["GL_OES_matrix_get"], &functions["glClearColorx"]], [&Value::Null; 2]);
     assert_has!(functions["glDebugMessageControl"]["aliases"], "ControlARB", "ControlKHR");
     assert_eq!(functions["glBufferData"]["roles"], json!({ "data": { "bytes": "size" } }));
+    // The registry's lengths for these would overflow.
+    for (function, parameter) in
+        [("glGetVertexAttribIiv", "params"), ("glVertexAttribs4hvNV", "v"), ("glGetnMapfvARB", "v")]
+    {
+        assert_eq!(functions[function]["roles"][parameter], json!({ "is": "unsized" }));
+    }
 }
 
 #[test]
@@ -196,6 +202,7 @@ fn lengths_become_roles_that_a_description_may_overrule_and_a_subset_keeps_its_t
         "p_brushes: &[c::VkBrush], p_name: Option<&CStr>, tint: &[f32; 4],",
         "Result<Vec<f32>, Error>",
         "Result<(c::VkResult, f32), Error>",
+        "if !matches!(result, c::VK_WET) { call.check(result)?; }",
         "pub fn vkDryEXT(&self) -> Option<",
         "pub width: [f32; 2],",
     );
@@ -248,5 +255,21 @@ fn each_mistake_about_a_registry_names_its_cause() {
     ] {
         scratch.write("x.toml", format!("name = 'x'\nlibraries.linux = 'x'\n{keys}"));
         assert_has!(capgen_in(&scratch, "generate x.toml --out out").exits(2).err, cause);
+    }
+}
+
+#[test]
+fn a_description_that_lacks_what_its_registry_expects_is_told_what() {
+    need!(installed::file("/usr/share/khronos-api/gl.xml"));
+    need!(installed::file("/usr/include/EGL/egl.h"));
+    let (scratch, example) =
+        (Scratch::default(), crate::described::read("examples/opengl/api.toml"));
+    for (from, to, expected) in [
+        ("resolvers.context", "resolvers.current", ["resolver `current`", "expect `context`"]),
+        ("compatibility.cases", "legacy.cases", ["x.toml:9", "property named `compatibility`"]),
+    ] {
+        scratch.write("x.toml", example.replace(from, to));
+        let said = capgen_in(&scratch, "probe x.toml").exits(2).err;
+        assert_has!(said, expected[0], expected[1]);
     }
 }

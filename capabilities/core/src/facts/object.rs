@@ -66,7 +66,9 @@ impl Facts for ObjectFacts {
     fn version(&self) -> Option<VersionReading> {
         let Some(limit) = self.given.version else { return self.source.version() };
         let own = self.source.version().unwrap_or_default();
-        Some(VersionReading { number: Some(own.number.unwrap_or(limit).min(limit)), ..own })
+        // Having no version is how a thread shows that nothing is current.
+        let assumed = (self.kind.reached_by != Reach::Current).then_some(limit);
+        Some(VersionReading { number: own.number.map(|own| own.min(limit)).or(assumed), ..own })
     }
 
     fn property(&self, property: Property) -> Option<Result<Value, Reason>> {

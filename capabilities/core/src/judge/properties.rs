@@ -88,7 +88,13 @@ impl Judge {
         let operand = Operand::new(property.form(), operator, operand).map_err(|mistake| {
             refuse(Reason::Invalid { message: mistake.about(property.name()) })
         })?;
-        operand.compare(&*self.present_value(property, view)?).map_err(refuse)
+        match self.present_value(property, view) {
+            // A feature that was not enabled is false, and that reason says more than its value.
+            Err(why) if matches!(why.reason(), Reason::NotEnabled) => {
+                operand.compare(&Value::Bool(false)).or(Err(why))
+            }
+            value => operand.compare(&*value?).map_err(refuse),
+        }
     }
 
     fn read(&self, property: Property, view: View, age: Age) -> Result<Value, Unsupported> {

@@ -83,14 +83,14 @@ impl Judge {
         Some(Bound { route: Route::Alias, ..bound })
     }
 
-    /// The route through an ordinary table: that of the first supported extension that has it.
+    /// The route through an ordinary table: the best that a supported extension has.
     pub fn native_route(
         &self,
         catalog: &'static Catalog,
         name: &str,
         extensions: &[ExtensionId],
     ) -> Result<Bound, Unsupported> {
-        let mut refusal = None;
+        let (mut refusal, mut second_best) = (None, None);
         for extension in extensions.iter().map(|&extension| catalog.at(extension)) {
             let Some(function) = extension.function(name) else { continue };
             if let Some(saved) = self.hook().and_then(|hook| hook.binding(self, function)) {
@@ -102,8 +102,16 @@ impl Judge {
                 Err(cause) if !stands_alone(function, &cause) => {
                     _ = refusal.get_or_insert((function, cause))
                 }
-                _ => return self.bind(function).map_err(|why| self.refuse(name, why)),
+                // A function that one version has removed may be back in a later one.
+                _ => match (self.bind(function), &second_best) {
+                    (Ok(bound), _) if bound.route == Route::Native => return Ok(bound),
+                    (bound, None) | (bound @ Ok(_), Some(Err(_))) => second_best = Some(bound),
+                    _ => {}
+                },
             }
+        }
+        if let Some(bound) = second_best {
+            return bound.map_err(|why| self.refuse(name, why));
         }
         let reason = match refusal {
             None => Reason::Undescribed,

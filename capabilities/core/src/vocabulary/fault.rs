@@ -177,7 +177,9 @@ impl fmt::Display for Fault {
                 "the driver was initialised before this process was forked; \
                  list devices only after the fork, or start a new program",
             ),
-            Self::UnknownHandle => f.write_str("the handle does not belong to this library"),
+            Self::UnknownHandle => {
+                f.write_str("the handle does not belong to this library or instance")
+            }
             Self::OtherApi { api, cause } => write!(f, "needs {api}, but {cause}"),
             #[cfg(feature = "replay")]
             Self::Recorded { message, .. } => f.write_str(message),

@@ -62,7 +62,7 @@ impl Question<'_> {
     }
 
     fn no_answer(&self) -> Failure {
-        Fault::NoAnswer(self.function()).into()
+        Failure::no_answer(self.read.call.function.symbol)
     }
 
     fn too_many(&self, reported: u64) -> Result<(), Failure> {

@@ -26,6 +26,13 @@ pub struct Failure {
     pub meaning: Meaning,
 }
 
+impl Failure {
+    /// The function gave nothing. That leaves a property unanswered, but for `init` it is a fault.
+    pub(super) fn no_answer(function: &'static CStr) -> Self {
+        Self { fault: Fault::NoAnswer(text(function)), meaning: Meaning::Absent }
+    }
+}
+
 impl From<Fault> for Failure {
     fn from(fault: Fault) -> Self {
         Self { fault, meaning: Meaning::Failure(None) }
@@ -35,7 +42,7 @@ impl From<Fault> for Failure {
 impl From<Failure> for Reason {
     fn from(Failure { fault, meaning }: Failure) -> Self {
         match (meaning, fault) {
-            (_, Fault::NoAnswer(_)) => Self::Unanswered,
+            (Meaning::Absent, Fault::NoAnswer(_)) => Self::Unanswered,
             (Meaning::Absent, fault) => Self::Declined(fault),
             (_, fault) => Self::Fault(fault),
         }
@@ -67,7 +74,7 @@ impl Reply {
 
     pub(super) fn unless_null(self) -> Result<Self, Failure> {
         let function = self.1.call.function.symbol;
-        if self.is_null() { Err(Fault::NoAnswer(text(function)).into()) } else { Ok(self) }
+        if self.is_null() { Err(Failure::no_answer(function)) } else { Ok(self) }
     }
 
     pub fn text(&self) -> String {
