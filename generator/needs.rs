@@ -44,7 +44,10 @@ pub fn add(api: &schema::Api, others: &[(Text, Model)], model: &mut Model) -> Re
                 )
                 .help("join the two requirements with `and`"));
             }
-            model.extensions[extension.get_ref()].conditions.push(Condition::Answers(property));
+            // A missing driver is the commonest cause of a refusal, so it is the first one given.
+            model.extensions[extension.get_ref()]
+                .conditions
+                .insert(0, Condition::Answers(property));
         }
     }
     Ok(())
