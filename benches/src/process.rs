@@ -42,17 +42,20 @@ pub fn wall_time(command: &mut Command) -> Result<f64> {
 /// What a command and its children used.
 pub struct Usage {
     pub cpu_seconds: f64,
+    pub wall_seconds: f64,
     pub peak_megabytes: f64,
 }
 
 pub fn usage(command: &Command) -> Result<Usage> {
     let log = paths::output("time.txt");
-    let options = ["--format=%U %S %M".to_owned(), format!("--output={}", log.display())];
+    let options = ["--format=%U %S %e %M".to_owned(), format!("--output={}", log.display())];
     run(&mut under("time", &options, command))?;
     let text = fs::read_to_string(log)?;
     let figures: Vec<f64> = text.split_whitespace().map(str::parse).collect::<Result<_, _>>()?;
-    let [user, system, kibibytes] = figures[..] else { bail!("GNU time wrote {text:?}") };
-    Ok(Usage { cpu_seconds: user + system, peak_megabytes: kibibytes * 1024.0 / 1e6 })
+    let [user, system, wall_seconds, kibibytes] = figures[..] else {
+        bail!("GNU time wrote {text:?}")
+    };
+    Ok(Usage { cpu_seconds: user + system, wall_seconds, peak_megabytes: kibibytes * 1024.0 / 1e6 })
 }
 
 /// Each subject's median. They take turns, so a busy spell on the machine slows them all.
@@ -67,8 +70,10 @@ pub fn medians<T, const N: usize>(
             samples.push(measure(subject)?);
         }
     }
-    Ok(samples.map(|mut samples| {
-        samples.sort_by(f64::total_cmp);
-        samples[rounds / 2]
-    }))
+    Ok(samples.map(median))
+}
+
+pub fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
 }

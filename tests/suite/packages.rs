@@ -20,7 +20,7 @@ fn is_published(package: &Value) -> bool {
 }
 
 fn published() -> Vec<Value> {
-    packages_in(&root()).into_iter().filter(is_published).collect()
+    packages_in(root()).into_iter().filter(is_published).collect()
 }
 
 fn text(value: &Value) -> &str {
@@ -78,7 +78,7 @@ fn assert_features_are_listed(package: &Value) {
 
 #[test]
 fn only_what_users_need_is_published() {
-    for package in packages_in(&root()) {
+    for package in packages_in(root()) {
         let manifest = Path::new(text(&package["manifest_path"]));
         let is_ours_alone =
             ["tests", "examples"].iter().any(|folder| manifest.starts_with(root().join(folder)));

@@ -8,7 +8,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::cargo::Job;
-use crate::process::{medians, run, usage};
+use crate::process::{median, medians, run, usage};
 use crate::report::{Row, SECONDS};
 use crate::{cargo, paths};
 
@@ -59,15 +59,23 @@ pub fn beside_ash() -> Result<Vec<Row>> {
     for build in &mut builds {
         build.arg("--target-dir").arg(paths::output("clean"));
     }
-    let [all_older, all_newer, only, ash] = medians(3, builds, |build| {
+    let mut builds = builds.map(|build| (build, Vec::new()));
+    let wall_times = medians(3, builds.each_mut(), |(build, cpu_times)| {
         paths::fresh("clean")?;
-        Ok(usage(build)?.cpu_seconds)
+        let used = usage(build)?;
+        cpu_times.push(used.cpu_seconds);
+        Ok(used.wall_seconds)
     })?;
-    let cases = [("all", older, all_older), ("all", newer, all_newer), ("a subset", newer, only)];
-    rows.extend(cases.map(|(part, release, seconds)| {
-        let measure = format!("Clean debug build of {part} of Vulkan {release}, CPU time");
-        Row::ratio(&measure, SECONDS, seconds, &[("ash", ash)], 1.0)
-    }));
+    for (clock, [all_older, all_newer, only, ash]) in
+        [("elapsed", wall_times), ("CPU", builds.map(|(_, cpu_times)| median(cpu_times)))]
+    {
+        let cases =
+            [("all", older, all_older), ("all", newer, all_newer), ("a subset", newer, only)];
+        rows.extend(cases.map(|(part, release, seconds)| {
+            let measure = format!("Clean debug build of {part} of Vulkan {release}, {clock} time");
+            Row::ratio(&measure, SECONDS, seconds, &[("ash", ash)], 1.0)
+        }));
+    }
     Ok(rows)
 }
 

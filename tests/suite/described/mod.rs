@@ -93,3 +93,10 @@ fn compile_fake(scratch: &Scratch, name: &str, include: &Path) -> PathBuf {
 pub fn read(path: &str) -> String {
     std::fs::read_to_string(root().join(path)).unwrap()
 }
+
+#[test]
+fn the_descriptions_of_apis_with_objects_are_short() {
+    for name in ["vulkan", "opengl", "openal", "onnxruntime"] {
+        assert!(read(&format!("examples/{name}/api.toml")).lines().count() <= 150, "{name}");
+    }
+}

@@ -184,7 +184,6 @@ fn compare_properties(device: &Value, info: &Vulkaninfo) {
 fn debians_lavapipe_is_as_vulkaninfo_says_and_is_found_as_a_portability_driver() {
     let (driver, scratch) = (need!(debians_lavapipe()), Scratch::default());
     need!(installed::tool("vulkaninfo"));
-    assert!(read("examples/vulkan/api.toml").lines().count() <= 150);
     let (probe, [extensions, features]) = compare("/usr".as_ref(), &scratch);
     assert!(extensions > 100 && features > 160, "{extensions}, {features}");
 
