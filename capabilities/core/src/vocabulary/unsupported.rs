@@ -458,7 +458,7 @@ impl Refusal {
             Reason::Comparison { has, needs } => write!(f, "is {has}; needs {needs}"),
             Reason::Unusable { cause } => write!(f, "can't be used: {cause}"),
             Reason::Unwanted => f.write_str("is supported, and must not be"),
-            Reason::Declined(fault) if reason.key() == "other-api" => write!(f, "{fault}"),
+            Reason::Declined(fault) if fault.key() == "other-api" => write!(f, "{fault}"),
             Reason::Declined(fault) => write!(f, "is not offered by {target}: {fault}"),
             Reason::NotEnabled => f.write_str("was not enabled when this object was created"),
             Reason::NeedsObject(object) => write!(f, "is judged for each {object}"),
