@@ -12,8 +12,9 @@ use crate::process::{median, medians, run, usage};
 use crate::report::{Row, SECONDS};
 use crate::{cargo, paths};
 
-/// Each registry's release, and the prefix that it is installed in.
-const REGISTRIES: [(&str, &str); 2] = [("1.3.239", "/usr"), ("1.4.341", "lavapipe")];
+/// Each registry's release, and the prefix that it is installed in. ash's is 1.3.281, and the first
+/// here is the nearest one that is no smaller.
+const REGISTRIES: [(&str, &str); 2] = [("1.3.296", "vulkan-1.3.296"), ("1.4.341", "lavapipe")];
 
 /// What `examples/vulkan/compute.rs` uses.
 const COMPUTE: &str =
@@ -42,7 +43,7 @@ pub fn beside_ash() -> Result<Vec<Row>> {
         rows.push(Row::at_most(&measure, SECONDS, seconds, &[], 3.0));
     }
 
-    let [(older, usual), (newer, latest)] = REGISTRIES;
+    let [(older, like_ashs), (newer, latest)] = REGISTRIES;
     let lister = |name: &str, prefix, arguments: &[&str]| {
         let folder = paths::fresh(name)?;
         run(generate(prefix, &folder)?.args(arguments))?;
@@ -51,7 +52,7 @@ pub fn beside_ash() -> Result<Vec<Row>> {
     let mut ash = cargo::on_programs("build", "ash");
     ash.args(["--bin", &Job::List.program_name("ash")]);
     let mut builds = [
-        lister("vulkan-older", usual, &[])?,
+        lister("vulkan-older", like_ashs, &[])?,
         lister("vulkan-newer", latest, &[])?,
         lister("vulkan-only", latest, &["--only", COMPUTE])?,
         ash,
