@@ -102,7 +102,7 @@ fn lend_types(jobs: &mut [Job]) {
     let taken =
         Vec::from_iter(jobs.iter().flat_map(|job| job.validated.model.foreign_types.clone()));
     for model in jobs.iter_mut().map(|job| &mut job.validated.model) {
-        let own = format!("::{}::", model.crate_name.replace('-', "_"));
+        let own = format!("::{}::", model.crate_identifier());
         let lent = taken.iter().filter(|(_, path)| path.starts_with(&own));
         model.lent_types = lent.map(|(name, _)| name.clone()).collect();
     }

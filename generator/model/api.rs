@@ -213,6 +213,11 @@ impl Extension {
 }
 
 impl Model {
+    /// The crate's name as Rust code spells it.
+    pub fn crate_identifier(&self) -> String {
+        self.crate_name.replace('-', "_")
+    }
+
     /// This API, and each other one that it loads in order to judge its extensions.
     pub fn with_needed(&self) -> Vec<&Self> {
         let needed = self.properties.values().flat_map(|property| match &property.origin {

@@ -34,7 +34,7 @@ pub fn exports(model: &Model, templates: &Templates) -> Result<Files> {
     let data = json!({
         "api": {
             "name": model.name,
-            "crate": model.crate_name.replace('-', "_"),
+            "crate": model.crate_identifier(),
             "generator": env!("CARGO_PKG_VERSION"),
         },
         "it": { "status": status, "functions": functions, "per_thread": per_thread_forms },

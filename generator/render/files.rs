@@ -38,7 +38,7 @@ pub fn render(model: &Model, layout: &Layout, templates: &Templates) -> Result<F
         "name": model.name,
         "title": docs::comment(0, [&model.title]).concat().trim(),
         "short_title": docs::comment(0, [&model.short_title]).concat().trim(),
-        "crate": is_crate.then(|| model.crate_name.replace('-', "_")),
+        "crate": is_crate.then(|| model.crate_identifier()),
         "path_variable": override_variable(&model.name),
         "safe_to_load": model.safe_to_load,
         "is_crate": is_crate && !is_bitcode,

@@ -70,7 +70,7 @@ pub fn readme(model: &Model) -> Json {
     let prose = |text: &String| docs::comment(0, [text]).concat().trim().to_owned();
     json!({
         "name": model.crate_name,
-        "crate": model.crate_name.replace('-', "_"),
+        "crate": model.crate_identifier(),
         "license": model.license.as_ref().map(prose),
         "credit": model.package.credit.as_ref().map(prose),
     })

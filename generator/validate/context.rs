@@ -7,10 +7,6 @@ use crate::error::{Error, Result};
 use crate::facts::Facts;
 use crate::model::{Discovery, Property};
 
-/// The APIs and profiles that a registry's conditions go by, and that a description must tell apart.
-const REGISTRY_WORDS: [&str; 7] =
-    ["gl", "gles1", "gles2", "glsc2", "core", "compatibility", "common"];
-
 pub struct Context<'a> {
     pub description: &'a Description,
     pub api: &'a schema::Api,
@@ -29,11 +25,18 @@ impl Context<'_> {
         error.suggest(name, self.properties.keys(), "describe it in [properties]")
     }
 
+    /// Whether an imported condition has this name, as a registry's have for each profile.
+    fn is_asked_by_the_import(&self, name: &str) -> bool {
+        let imported = self.facts.extensions.values();
+        let texts = imported.flat_map(|own| own.requires.iter().chain(own.conditions.values()));
+        texts.flat_map(|text| text.split([' ', '(', ')'])).any(|word| word == name)
+    }
+
     pub fn require_extension(&self, name: &str, span: std::ops::Range<usize>) -> Result<()> {
         if self.has_extension(name) {
             return Ok(());
         }
-        if !self.api.registries.is_empty() && REGISTRY_WORDS.contains(&name) {
+        if !self.api.registries.is_empty() && self.is_asked_by_the_import(name) {
             let message = format!("the registry's conditions ask whether a context is `{name}`");
             let place = self.api.registry_apis.iter().chain(self.api.registries.iter()).next();
             return Err(Error::at(place.map_or(span, |key| key.span()), message)

@@ -86,7 +86,7 @@ pub fn share_types(written: &Text, other: &Model, model: &mut Model, warnings: &
     if shared.is_empty() {
         return;
     }
-    let krate = other.crate_name.replace('-', "_");
+    let krate = other.crate_identifier();
     for name in shared {
         let path = format!("::{krate}::types::{}", names::type_name(&name));
         model.foreign_types.entry(name).or_insert(path);

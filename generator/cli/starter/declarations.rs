@@ -1,7 +1,5 @@
 //! What the headers of all the releases declare together.
 
-use std::collections::HashSet;
-
 use capgen_capabilities::Version;
 use indexmap::{IndexMap, IndexSet};
 use toml::Value;
@@ -122,12 +120,13 @@ impl Declarations {
         for (path, functions) in others {
             self.others.insert(file_name(path), (functions.len(), functions[0].to_owned()));
         }
+        self.changed_types.extend(changed_types);
         self.facts.absorb(newer);
         Ok(())
     }
 
     /// Notes the constants that `newer` changes, and returns the types.
-    fn note_changes(&mut self, newer: &Facts) -> HashSet<String> {
+    fn note_changes(&mut self, newer: &Facts) -> IndexSet<String> {
         let Facts { types, constants, .. } = &self.facts;
         let changed = newer
             .constants
@@ -144,9 +143,7 @@ impl Declarations {
                 (Some(old), new) => laid_out(old, &self.facts) != laid_out(new, newer),
             }
         });
-        let changed = Vec::from_iter(changed.map(|(name, _)| name.clone()));
-        self.changed_types.extend(changed.iter().cloned());
-        changed.into_iter().collect()
+        changed.map(|(name, _)| name.clone()).collect()
     }
 
     /// What about a function differs from the earlier releases, in words.
@@ -155,7 +152,7 @@ impl Declarations {
         known: &str,
         signature: &Signature,
         newer: &Facts,
-        changed_types: &HashSet<String>,
+        changed_types: &IndexSet<String>,
     ) -> Option<String> {
         let whole = |signature: &Signature, facts| {
             passed_as(&Type::Callback(signature.clone().into()), facts)

@@ -229,7 +229,8 @@ fn tagged(version: Version) -> Milestone {
     Milestone { version: Some(version), place: 0, name }
 }
 
-/// A function that one release drops and a later one restores, or that no release has, is left to `core` as an optional one.
+/// A function that one release drops and a later one restores, or that no release has, is left to
+/// `core` as an optional one.
 fn lifetime(releases: &[Evidence], function: usize, tag: Option<Version>) -> Lifetime {
     let has = |release: &Evidence| release.has[function];
     let start = releases.iter().position(has).unwrap_or(releases.len());

@@ -74,7 +74,9 @@ pub fn lookups<'a>(
             functions.matching(pattern)?.into_iter().map(|name| (name, lookup.get_ref().clone())),
         );
     }
-    check_expected_names(api, facts, &lookups)?;
+    if !api.registries.is_empty() {
+        check_expected_names(api, facts, &lookups)?;
+    }
     Ok(lookups)
 }
 
@@ -90,7 +92,7 @@ fn check_expected_names(api: &Api, facts: &Facts, lookups: &HashMap<&str, Lookup
     used.extend(api.resolvers.values().flat_map(|own| &own.otherwise).map(ToString::to_string));
     let missing = &names(facts.functions.values().map(|own| &own.lookup).collect()) - &used;
     match api.resolvers.keys().find(|name| !used.contains(name.get_ref())) {
-        Some(unused) if !api.registries.is_empty() && !missing.is_empty() => {
+        Some(unused) if !missing.is_empty() => {
             let names = Vec::from_iter(missing).join("` and `");
             Err(Error::at(unused.span(), format!("no function uses the resolver `{unused}`"))
                 .help(format!("the registry's functions expect `{names}`")))
